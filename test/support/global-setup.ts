@@ -1,0 +1,43 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { TestProject } from 'vitest/node';
+import { startLocalPostgres } from '../../cli/dev/local-postgres.ts';
+import { startLocalRedis } from '../../cli/dev/local-redis.ts';
+import { createCertificates } from './certificates.ts';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    /** A superuser's URL. */
+    postgresUrl: string;
+    redisUrl: string;
+    certificateDir: string;
+  }
+}
+
+const given = (url?: string) => (url ? { url, stop: async () => {} } : undefined);
+
+/** Gives each run servers and certificates of its own, so that runs may overlap. */
+export default async function setUp(project: TestProject) {
+  const folder = mkdtempSync(join(tmpdir(), 'hookwright-test-'));
+  const certificateDir = join(folder, 'certificates');
+  createCertificates(certificateDir);
+  const [postgres, redis] = await Promise.all([
+    given(process.env.TEST_DATABASE_URL) ??
+      startLocalPostgres({
+        folder: join(folder, 'postgres'),
+        // This server never outlives the run, so its writes need not reach the disk.
+        settings: { max_connections: 300, fsync: 'off' },
+      }),
+    given(process.env.TEST_REDIS_URL) ??
+      startLocalRedis({ folder: join(folder, 'redis'), settings: { databases: 256, appendonly: 'no' } }),
+  ]);
+  project.provide('postgresUrl', postgres.url);
+  project.provide('redisUrl', redis.url);
+  project.provide('certificateDir', certificateDir);
+
+  return async () => {
+    await Promise.all([postgres.stop({ abrupt: true }), redis.stop({ abrupt: true })]);
+    rmSync(folder, { recursive: true, force: true });
+  };
+}
