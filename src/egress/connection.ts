@@ -1,0 +1,88 @@
+import type { Socket } from 'node:net';
+import { Client, errors } from 'undici';
+import type { Deadline } from './deadline.ts';
+import { EXCERPT_BYTES } from './excerpt.ts';
+import { InterimAnswerFilter, MAX_HEAD_BYTES } from './interim-answers.ts';
+
+export type Reply = { status: number; headers: Record<string, string | string[] | undefined>; body: Buffer };
+
+/** The status has already decided the attempt: the body is only for the log. */
+const BODY_WAIT_MS = 1_000;
+
+/** One socket to one checked address. undici speaks HTTP/1.1 on it, and can never open another. */
+export class Connection {
+  readonly origin: string;
+  readonly address: string;
+  readonly socket: Socket;
+  readonly #interim: InterimAnswerFilter;
+  readonly #client: Client;
+
+  constructor(origin: string, address: string, socket: Socket) {
+    this.origin = origin;
+    this.address = address;
+    this.socket = socket;
+    this.#interim = new InterimAnswerFilter(socket);
+    this.#client = new Client(origin, {
+      // undici stalls if this calls back at once. It asks again only after the socket is destroyed.
+      connect: (_options, callback) =>
+        queueMicrotask(() => {
+          if (!socket.destroyed) callback(null, socket);
+          else callback(Object.assign(new Error('The socket is closed.'), { code: 'ECONNRESET' }), null);
+        }),
+      maxHeaderSize: MAX_HEAD_BYTES,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      // Below the minute after which load balancers and NAT gateways may forget a connection silently.
+      keepAliveTimeout: 30_000,
+      keepAliveMaxTimeout: 50_000,
+      keepAliveTimeoutThreshold: 1_000,
+    });
+  }
+
+  /** Whether the receiver sent any byte in answer to the last request. */
+  get heard(): boolean {
+    return this.#interim.heard;
+  }
+
+  /** Rejects only if no status came. Afterwards the socket is either fit for reuse or destroyed. */
+  post(path: string, headers: string[], body: Uint8Array, deadline: Deadline): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      let head: Omit<Reply, 'body'> | undefined;
+      let bodyTimer: NodeJS.Timeout | undefined;
+      const chunks: Buffer[] = [];
+      let size = 0;
+
+      const finish = (error?: Error): void => {
+        clearTimeout(bodyTimer);
+        if (!head) reject(error);
+        else resolve({ ...head, body: Buffer.concat(chunks, Math.min(size, EXCERPT_BYTES)) });
+      };
+      const cutShort = (error?: Error): void => {
+        this.socket.destroy();
+        finish(error);
+      };
+
+      deadline.onPassed(cutShort);
+      this.#interim.expectAnswer();
+      this.#client.dispatch(
+        { method: 'POST', path, headers, body },
+        {
+          onRequestStart: () => {},
+          onResponseStart: (_controller, status, responseHeaders) => {
+            if (status < 200) return cutShort(new errors.HTTPParserError('Unexpected status'));
+            head = { status, headers: responseHeaders };
+            bodyTimer = setTimeout(cutShort, BODY_WAIT_MS);
+          },
+          onResponseData: (_controller, chunk) => {
+            chunks.push(chunk);
+            size += chunk.length;
+            if (size > EXCERPT_BYTES) cutShort();
+          },
+          // After an early answer, the rest of our body would be read as the start of the next request.
+          onResponseEnd: () => (this.socket.writableLength > 0 ? cutShort() : finish()),
+          onResponseError: (_controller, error) => cutShort(error),
+        },
+      );
+    });
+  }
+}

@@ -1,0 +1,36 @@
+export class DeadlinePassed extends Error {}
+
+/**
+ * One timer over steps that run one after another. An AbortSignal would do the same, at several times
+ * the cost for each attempt.
+ */
+export class Deadline {
+  readonly #timer: NodeJS.Timeout;
+  #passed = false;
+  #stopStep: ((error: DeadlinePassed) => void) | undefined;
+
+  constructor(ms: number) {
+    this.#timer = setTimeout(() => {
+      this.#passed = true;
+      this.#stopStep?.(new DeadlinePassed());
+    }, ms);
+  }
+
+  /** Says how to stop the step that now begins, in place of the one before. */
+  onPassed(stopStep: (error: DeadlinePassed) => void): void {
+    this.#stopStep = stopStep;
+    if (this.#passed) stopStep(new DeadlinePassed());
+  }
+
+  /** For a step that can't be stopped, only left behind. */
+  race<T>(step: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.onPassed(reject);
+      step.then(resolve, reject);
+    });
+  }
+
+  clear(): void {
+    clearTimeout(this.#timer);
+  }
+}
