@@ -1,0 +1,52 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { Scope, TenantRef } from '../src/organizations/organization-entities.ts';
+import { invalid, notFound, Refusal } from '../src/refusal.ts';
+import type { Access, ApiServices } from './route.ts';
+
+export type Caller =
+  | { kind: 'admin' | 'publisher'; tenant: TenantRef | undefined }
+  | { kind: 'key'; tenant: TenantRef; scopes: readonly Scope[] };
+
+/** In constant time. */
+export function isOneOf(token: string, tokens: readonly string[]): boolean {
+  const digest = hash('sha256', token, 'buffer');
+  return tokens.some((known) => timingSafeEqual(digest, hash('sha256', known, 'buffer')));
+}
+
+export async function authenticate(
+  { settings, directory }: ApiServices,
+  header: (name: string) => string | undefined,
+): Promise<Caller> {
+  const token = /^bearer +(\S+)$/i.exec(header('authorization') ?? '')?.[1];
+  if (!token) throw new Refusal('unauthorized', 'Send your key in the header `Authorization: Bearer KEY`.');
+  const tenantId = header('x-tenant-id');
+
+  const isAdmin = isOneOf(token, settings.ADMIN_TOKEN);
+  if (isAdmin || isOneOf(token, settings.PUBLISH_TOKEN)) {
+    const tenant = tenantId ? await directory.tenantById(tenantId) : undefined;
+    if (tenantId && !tenant) throw notFound('tenant as the x-tenant-id header names');
+    return { kind: isAdmin ? 'admin' : 'publisher', tenant };
+  }
+
+  const key = await directory.keyHolder(token);
+  if (!key) throw new Refusal('unauthorized', 'This key is not valid. It may have been revoked.');
+  if (tenantId && tenantId !== key.tenant.id) throw notFound('tenant as the x-tenant-id header names');
+  return { kind: 'key', ...key };
+}
+
+/** Lets the caller through or refuses. For a scope, returns the tenant that the caller acts as. */
+export function authorize(caller: Caller, access: Access): TenantRef | undefined {
+  if (caller.kind === 'publisher' && access !== 'publish') {
+    throw new Refusal('missing_scope', 'The publish token publishes events, and does nothing else.');
+  }
+  if (access === 'any-key') return undefined;
+  if (caller.kind === 'key') {
+    if (access === 'admin') throw new Refusal('missing_scope', 'This call needs the admin token.');
+    const scope = access === 'publish' ? 'events:write' : access;
+    if (!caller.scopes.includes(scope))
+      throw new Refusal('missing_scope', `This key lacks the scope ${scope}.`);
+  }
+  if (access === 'admin' || access === 'publish') return undefined;
+  if (!caller.tenant) throw invalid('x-tenant-id', 'Name the tenant to act as in the x-tenant-id header.');
+  return caller.tenant;
+}

@@ -1,0 +1,37 @@
+import type { Context } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { isOutage } from '../src/db/database-errors.ts';
+import type { Logger } from '../src/logger.ts';
+import { Refusal, type RefusalKind } from '../src/refusal.ts';
+
+const STATUSES: Record<RefusalKind, ContentfulStatusCode> = {
+  malformed_json: 400,
+  unauthorized: 401,
+  feature_not_in_plan: 402,
+  missing_scope: 403,
+  not_found: 404,
+  conflict: 409,
+  gone: 410,
+  too_large: 413,
+  invalid: 422,
+  unavailable: 503,
+};
+
+/** The one place where an error becomes HTTP. */
+export function errorResponse(error: Error, c: Context, log: Logger): Response {
+  if (error instanceof HTTPException) return error.getResponse();
+  if (error instanceof Refusal) return refusalResponse(error, c);
+  if (isOutage(error)) {
+    log.warn({ err: error }, 'request refused: PostgreSQL is unavailable');
+    return refusalResponse(new Refusal('unavailable', 'The database is unavailable. Try again shortly.'), c);
+  }
+  log.error({ err: error, method: c.req.method, path: c.req.path }, 'request failed');
+  return c.json({ error: { code: 'internal', message: 'Something went wrong on our side.' } }, 500);
+}
+
+function refusalResponse({ kind, code, message, field }: Refusal, c: Context): Response {
+  if (kind === 'unavailable') c.header('retry-after', '2');
+  if (kind === 'unauthorized') c.header('www-authenticate', 'Bearer');
+  return c.json({ error: { code, message, field } }, STATUSES[kind]);
+}

@@ -1,0 +1,82 @@
+import type { HttpBindings } from '@hono/node-server';
+import { zValidator } from '@hono/zod-validator';
+import type { Hono, MiddlewareHandler } from 'hono';
+import { z } from 'zod';
+import { parseInput } from '../src/input/parse-input.ts';
+import { parseJson } from '../src/json/parse-json.ts';
+import { stringifyJson } from '../src/json/raw-json.ts';
+import type { TenantRef } from '../src/organizations/organization-entities.ts';
+import { notFound } from '../src/refusal.ts';
+import { authenticate, authorize, type Caller } from './authenticate.ts';
+import { DEFAULT_BODY_LIMIT, readBody } from './read-body.ts';
+import type { ApiServices, Route } from './route.ts';
+
+export interface ApiEnv {
+  Bindings: HttpBindings;
+  Variables: { caller: Caller; tenant: TenantRef | undefined; bodyText: string };
+}
+
+const NO_QUERY = z.strictObject({});
+
+function validate(target: 'query' | 'json', schema: z.ZodType): MiddlewareHandler {
+  return zValidator(target, schema, undefined, {
+    validationFunction: (_, value) => ({ success: true, data: parseInput(schema, value) }),
+  });
+}
+
+function validateParams(schema: z.ZodType): MiddlewareHandler {
+  return zValidator('param', schema, (result) => {
+    if (!result.success) throw notFound('resource');
+  });
+}
+
+/** A body is JSON whatever its declared type, as `curl -d` calls it a form, and no body is `{}`. */
+function readJson({ bodyLimit = DEFAULT_BODY_LIMIT }: Route): MiddlewareHandler<ApiEnv> {
+  return async (c, next) => {
+    const bytes = await readBody(c.env.incoming, bodyLimit);
+    const { text, value } = parseJson(
+      bytes.length > 0 || c.req.method === 'PATCH' ? bytes : Buffer.from('{}'),
+    );
+    c.set('bodyText', text);
+    // The validator reads the body through these two.
+    c.req.raw.headers.set('content-type', 'application/json');
+    c.req.json = async <Value>() => value as Value;
+    await next();
+  };
+}
+
+export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Route): void {
+  const guard: MiddlewareHandler<ApiEnv> = async (c, next) => {
+    const caller = await authenticate(services, (name) => c.req.header(name));
+    c.set('caller', caller);
+    c.set('tenant', authorize(caller, route.access));
+    await next();
+  };
+  const steps = [
+    guard,
+    ...(route.params ? [validateParams(route.params)] : []),
+    validate('query', route.query ?? NO_QUERY),
+    ...(route.body ? [readJson(route), validate('json', route.body)] : []),
+  ];
+  for (const step of steps) app.on(route.method, route.path, step);
+
+  app.on(route.method, route.path, async (c) => {
+    const valid = (target: 'param' | 'query' | 'json'): unknown => c.req.valid(target as never);
+    let status = route.status;
+    const result = await route.handle({
+      services,
+      ...c.var,
+      params: valid('param'),
+      query: valid('query'),
+      body: valid('json'),
+      useOtherStatus: () => {
+        status = route.otherStatus?.status ?? status;
+      },
+    });
+    if (status === 204) return c.body(null, status);
+    return c.body(stringifyJson(result), status, {
+      'content-type': 'application/json',
+      'cache-control': 'no-store',
+    });
+  });
+}

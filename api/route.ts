@@ -1,0 +1,76 @@
+import type { z } from 'zod';
+import type { Catalog } from '../src/catalog/catalog.ts';
+import type { Publisher } from '../src/events/publisher.ts';
+import type { Directory } from '../src/organizations/directory.ts';
+import type { Scope, TenantRef } from '../src/organizations/organization-entities.ts';
+import type { Services } from '../src/services.ts';
+import type { Caller } from './authenticate.ts';
+
+export interface ApiServices extends Services {
+  catalog: Catalog;
+  directory: Directory;
+  publisher: Publisher;
+}
+
+/**
+ * Who may call a route. A scope means one tenant's key with that scope, or the admin token acting as the
+ * tenant. `publish` also lets in the tokens that name a tenant in each event.
+ */
+export type Access = Scope | 'publish' | 'any-key' | 'admin';
+
+export interface RouteRequest<A extends Access, Params, Query, Body> {
+  services: ApiServices;
+  caller: Caller;
+  tenant: A extends Scope ? TenantRef : undefined;
+  params: Params;
+  query: Query;
+  body: Body;
+  /** The body as it was sent, for the parts that must stay byte for byte. */
+  bodyText: string;
+  /** Answers with `otherStatus` in place of `status`. */
+  useOtherStatus(): void;
+}
+
+type SuccessStatus = 200 | 201 | 202 | 204;
+
+export interface Route<
+  A extends Access = Access,
+  Params = unknown,
+  Query = unknown,
+  Body = unknown,
+  Result = unknown,
+> {
+  /** The operation's id in the OpenAPI document. */
+  name: string;
+  summary: string;
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** With parameters as `:id`. */
+  path: string;
+  access: A;
+  /** A path that doesn't fit is a 404. */
+  params?: z.ZodType<Params>;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  bodyLimit?: BodyLimit;
+  status: SuccessStatus;
+  otherStatus?: { status: SuccessStatus; when: string };
+  response?: z.ZodType<Result>;
+  handle(request: RouteRequest<A, Params, Query, Body>): Promise<NoInfer<Result>>;
+}
+
+export interface BodyLimit {
+  bytes: number;
+  /** Names the limit in the refusal. */
+  message: string;
+}
+
+/** One row of the route table, from which come the server, its OpenAPI document and its access tests. */
+export function defineRoute<
+  A extends Access,
+  Params = unknown,
+  Query = unknown,
+  Body = unknown,
+  Result = void,
+>(route: Route<A, Params, Query, Body, Result>): Route {
+  return route as Route;
+}

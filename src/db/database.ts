@@ -1,0 +1,104 @@
+import type { Socket } from 'node:net';
+import { type EntityManager, MikroORM, type Options } from '@mikro-orm/postgresql';
+import { CompiledQuery } from 'kysely';
+import type { Pool, PoolClient } from 'pg';
+import { ENTITIES } from './entities.ts';
+
+const CONNECT_TIMEOUT_MS = 3000;
+const STATEMENT_TIMEOUT_MS = 20_000;
+/** Longer than any statement may run, so that silence for this long means a dead connection. */
+const SILENCE_TIMEOUT_MS = STATEMENT_TIMEOUT_MS + 2000;
+/** A client that freezes or vanishes while it holds locks loses its session after this long. */
+const ABSENT_CLIENT_TIMEOUT_MS = 10_000;
+
+/** A way into PostgreSQL: the pool, or one transaction. */
+export class Session {
+  readonly #em: EntityManager;
+
+  constructor(em: EntityManager) {
+    this.#em = em;
+  }
+
+  /** In a transaction, always the same manager. Outside one, a fresh manager each time it is read. */
+  get em(): EntityManager {
+    return this.#em.isInTransaction() ? this.#em : this.#em.fork();
+  }
+
+  /** Runs SQL with really bound parameters. A `timestamptz` or `bigint` comes back as a string. */
+  async sql<Row>(text: string, parameters: unknown[] = []): Promise<Row[]> {
+    const result = await this.#em.getKysely().executeQuery<Row>(CompiledQuery.raw(text, parameters));
+    return result.rows;
+  }
+
+  /** Calls one of the functions in `routines/` that returns a single value. */
+  async call<Result>(routine: string, ...parameters: unknown[]): Promise<Result> {
+    const places = parameters.map((_, index) => `$${index + 1}`).join(', ');
+    const [row] = await this.sql<{ result: Result }>(`select ${routine}(${places}) as result`, parameters);
+    return (row as { result: Result }).result;
+  }
+
+  transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.em.transactional((em) => work(new Session(em)));
+  }
+}
+
+export class Database extends Session {
+  readonly #orm: MikroORM;
+
+  constructor(url: string) {
+    const orm = new MikroORM(
+      ormOptions(url, {
+        max: 20,
+        idleTimeoutMillis: 60_000,
+        onPoolCreated: dropSilentConnections,
+        onConnect,
+      }),
+    );
+    super(orm.em.fork());
+    this.#orm = orm;
+  }
+
+  close(): Promise<void> {
+    return this.#orm.close(true);
+  }
+}
+
+export function ormOptions(url: string, poolOptions: Record<string, unknown> = {}): Partial<Options> {
+  return {
+    entities: ENTITIES,
+    // The driver reads the URL itself, so that all its usual parameters work. MikroORM only needs a name.
+    dbName: 'hookwright',
+    driverOptions: {
+      connectionString: url,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      fallback_application_name: 'hookwright',
+      keepAlive: true,
+      ...poolOptions,
+    },
+    ensureDatabase: false,
+    logger: () => {},
+  };
+}
+
+function socketOf(client: PoolClient): Socket {
+  return client.connection.stream as Socket;
+}
+
+async function onConnect(client: PoolClient): Promise<void> {
+  const socket = socketOf(client).setTimeout(CONNECT_TIMEOUT_MS);
+  socket.on('timeout', () => socket.destroy(new Error('PostgreSQL did not answer in time')));
+  await client.query(`
+    set statement_timeout = ${STATEMENT_TIMEOUT_MS};
+    set idle_in_transaction_session_timeout = ${ABSENT_CLIENT_TIMEOUT_MS};
+    set tcp_user_timeout = ${ABSENT_CLIENT_TIMEOUT_MS};
+    set default_transaction_isolation = 'read committed';
+    set timezone = 'UTC';
+    set datestyle = 'ISO';
+    set jit = off`);
+}
+
+/** A connection that the network swallows reports no error, and would hold its caller for ever. */
+function dropSilentConnections(pool: Pool): void {
+  pool.on('acquire', (client) => socketOf(client).setTimeout(SILENCE_TIMEOUT_MS));
+  pool.on('release', (_error, client) => socketOf(client).setTimeout(0));
+}

@@ -1,0 +1,19 @@
+import { EventType } from '../catalog/event-type-entity.ts';
+import { Attempt, LoggedDelivery } from '../deliveries/delivery-entities.ts';
+import { Endpoint, Gate } from '../endpoints/endpoint-entities.ts';
+import { StoredEvent } from '../events/event-entity.ts';
+import { ApiKey, Organization, Tenant } from '../organizations/organization-entities.ts';
+import { EncryptionCheck } from '../secrets/encryption-check.ts';
+
+export const ENTITIES = [
+  ApiKey,
+  Attempt,
+  EncryptionCheck,
+  Endpoint,
+  EventType,
+  Gate,
+  LoggedDelivery,
+  Organization,
+  StoredEvent,
+  Tenant,
+];

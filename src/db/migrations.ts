@@ -1,0 +1,4 @@
+import { Migration001Core } from './migrations/001-core.ts';
+
+/** In order. A released migration is never changed: a new one follows it. */
+export const MIGRATIONS = [{ name: '001-core', class: Migration001Core }];

@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Session } from './database.ts';
+
+const FOLDER = join(import.meta.dirname, 'routines');
+const MARK = 'Installed by hookwright migrate.';
+
+/** Each file defines the one function that it is named for. */
+function readRoutines(): { name: string; source: string }[] {
+  return readdirSync(FOLDER)
+    .sort()
+    .map((file) => ({
+      name: basename(file, '.sql').replaceAll('-', '_'),
+      source: readFileSync(join(FOLDER, file), 'utf8'),
+    }));
+}
+
+export function routinesChecksum(): string {
+  return createHash('sha256').update(JSON.stringify(readRoutines())).digest('hex');
+}
+
+/** Routines hold no data, so they need no migrations: they are replaced whole when any has changed. */
+export async function installRoutines(session: Session): Promise<boolean> {
+  const checksum = routinesChecksum();
+  return session.transaction(async (tx) => {
+    const changed = await tx.sql(
+      'update installation set routines_checksum = $1 where routines_checksum is distinct from $1 returning id',
+      [checksum],
+    );
+    if (changed.length === 0) return false;
+    const installed = await tx.sql<{ signature: string }>(
+      `select oid::regprocedure::text as signature from pg_proc
+       where pronamespace = (select oid from pg_namespace where nspname = current_schema())
+         and obj_description(oid, 'pg_proc') = $1`,
+      [MARK],
+    );
+    for (const { signature } of installed) await tx.sql(`drop function ${signature}`);
+    // They call each other, and are created in the order of their names.
+    await tx.sql('set local check_function_bodies = off');
+    for (const { name, source } of readRoutines()) {
+      await tx.sql(source);
+      await tx.sql(`comment on function ${name} is '${MARK}'`);
+    }
+    return true;
+  });
+}

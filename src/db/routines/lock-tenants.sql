@@ -1,0 +1,13 @@
+-- The one lock of the engine. Gates, and open deliveries that nobody is sending, change only under their
+-- tenant's row lock. A routine takes all the tenants that it needs in one call, so always in key order,
+-- and then decides in new statements, which see what the last holder committed.
+--
+-- Claiming and the first half of recording lock open deliveries without it. To stay clear of deadlock, a
+-- holder of this lock skips such rows and never waits for them.
+create function lock_tenants(endpoint_keys integer[]) returns void
+language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+  perform from tenants
+  where key = any(array(select distinct tenant_key from gates where endpoint_key = any(endpoint_keys)))
+  order by key for no key update;
+end $$;

@@ -1,0 +1,61 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+
+export const DELIVERY_STATUSES = ['pending', 'delivering', 'failed', 'delivered', 'abandoned'] as const;
+
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+
+/** A delivery as the log shows it: its own row, its lease, and its last attempt since it was queued. */
+export const LoggedDelivery = defineEntity({
+  name: 'LoggedDelivery',
+  expression: `
+    select d.id, d.tenant_key, d.endpoint_key, d.event_key, d.event_type, d.attempt_count, d.created_at,
+      (select id from endpoints where key = d.endpoint_key) as endpoint_id,
+      (select id from events where key = d.event_key) as event_id,
+      case when o.lease is not null then 'delivering' else d.status end as status,
+      case when o.lease is null then d.next_attempt_at end as next_attempt_at,
+      a.response_status, a.response_body, a.error as last_error,
+      a.started_at + a.duration_ms * interval '1 ms' as last_attempt_at
+    from deliveries d
+    left join lateral (select lease from open_deliveries where delivery_id = d.id limit 1) o on true
+    left join lateral (
+      select * from attempts
+      where delivery_id = d.id and (d.attempt_count > 0 or d.status = 'delivered')
+      order by key desc limit 1
+    ) a on true`,
+  properties: {
+    id: p.uuid(),
+    tenantKey: p.integer(),
+    endpointKey: p.integer(),
+    eventKey: p.bigint('number'),
+    endpointId: p.text(),
+    eventId: p.text(),
+    eventType: p.text(),
+    status: p.enum(DELIVERY_STATUSES),
+    attemptCount: p.integer(),
+    responseStatus: p.integer().nullable(),
+    responseBody: p.text().nullable(),
+    lastError: p.text().nullable(),
+    lastAttemptAt: p.datetime().nullable(),
+    nextAttemptAt: p.datetime().nullable(),
+    createdAt: p.datetime(),
+  },
+});
+export type LoggedDelivery = InferEntity<typeof LoggedDelivery>;
+
+export const Attempt = defineEntity({
+  name: 'Attempt',
+  tableName: 'attempts',
+  properties: {
+    deliveryId: p.uuid().primary(),
+    key: p.bigint('number').primary(),
+    number: p.integer(),
+    probe: p.boolean(),
+    startedAt: p.datetime(),
+    durationMs: p.integer(),
+    address: p.text().nullable(),
+    responseStatus: p.integer().nullable(),
+    responseBody: p.text().nullable(),
+    error: p.text().nullable(),
+  },
+});
+export type Attempt = InferEntity<typeof Attempt>;

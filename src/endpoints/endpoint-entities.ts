@@ -1,0 +1,46 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import { PROFILE_NAMES } from '../profiles/profiles.ts';
+
+export const Endpoint = defineEntity({
+  name: 'Endpoint',
+  tableName: 'endpoints',
+  properties: {
+    key: p.integer().primary().autoincrement(),
+    tenantKey: p.integer(),
+    id: p.text(),
+    url: p.text(),
+    description: p.text().nullable(),
+    eventTypes: p.array(),
+    profile: p.enum(PROFILE_NAMES),
+    sealedSecret: p.text().nullable(),
+    sealedHeaders: p.text().nullable(),
+    headerNames: p.array(),
+    retrySchedule: p.array(Number, String).nullable(),
+    createdAt: p.datetime(),
+    updatedAt: p.datetime(),
+    deletedAt: p.datetime().nullable(),
+  },
+});
+export type Endpoint = InferEntity<typeof Endpoint>;
+
+/** The part of a gate that people set and see. Its counters belong to the routines. */
+export const Gate = defineEntity({
+  name: 'Gate',
+  tableName: 'gates',
+  properties: {
+    endpointKey: p.integer().primary().autoincrement(false),
+    tenantKey: p.integer(),
+    active: p.boolean(),
+    paused: p.boolean(),
+    suspended: p.boolean(),
+    autoResume: p.boolean(),
+    maxConcurrency: p.integer(),
+    rateLimit: p.double().nullable(),
+    failures: p.integer().default(0),
+    lastError: p.text().nullable(),
+    disabledAt: p.datetime().nullable(),
+    disabledReason: p.text().nullable(),
+    probeAt: p.datetime().nullable(),
+  },
+});
+export type Gate = InferEntity<typeof Gate>;

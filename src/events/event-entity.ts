@@ -1,0 +1,21 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+
+export const StoredEvent = defineEntity({
+  name: 'StoredEvent',
+  tableName: 'events',
+  properties: {
+    key: p.bigint('number').primary(),
+    tenantKey: p.integer(),
+    receivedAt: p.datetime(),
+    occurredAt: p.datetime(),
+    id: p.text(),
+    type: p.text(),
+    orderingKey: p.text().nullable(),
+    subjects: p.array().nullable(),
+    /** JSON text, exactly as published, as are `changes` and `data`. */
+    client: p.text().nullable(),
+    changes: p.text().nullable(),
+    data: p.text(),
+  },
+});
+export type StoredEvent = InferEntity<typeof StoredEvent>;

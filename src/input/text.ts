@@ -1,0 +1,17 @@
+import { z } from 'zod';
+
+/** Text that PostgreSQL can store and give back unchanged. */
+export function text(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .max(maxLength)
+    .refine(
+      (value) => !value.includes('\0') && value.isWellFormed(),
+      'must not hold a NUL character or half of a surrogate pair',
+    );
+}
+
+/** An id that a caller may choose. */
+export const identifier = z
+  .string()
+  .regex(/^[A-Za-z0-9_:-]{1,128}$/, 'must be 1 to 128 letters, digits, or the characters _ : -');

@@ -1,0 +1,64 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+
+export const PLANS = ['starter', 'growth', 'enterprise'] as const;
+export const ENVIRONMENTS = ['test', 'live'] as const;
+export const SCOPES = [
+  'events:write',
+  'webhooks:read',
+  'webhooks:write',
+  'org.permission.outbound_webhook',
+] as const;
+
+export type Environment = (typeof ENVIRONMENTS)[number];
+export type Scope = (typeof SCOPES)[number];
+
+export const Organization = defineEntity({
+  name: 'Organization',
+  tableName: 'organizations',
+  properties: {
+    id: p.uuid().primary(),
+    name: p.text(),
+    plan: p.enum(PLANS),
+    externalId: p.text().nullable(),
+    suspended: p.boolean(),
+    alertEmails: p.array(),
+    allowPrivateTargets: p.array(),
+    createdAt: p.datetime(),
+    updatedAt: p.datetime(),
+  },
+});
+export type Organization = InferEntity<typeof Organization>;
+
+export const Tenant = defineEntity({
+  name: 'Tenant',
+  tableName: 'tenants',
+  properties: {
+    key: p.integer().primary().autoincrement(),
+    id: p.text(),
+    organizationId: p.uuid().nullable(),
+    environment: p.enum(ENVIRONMENTS),
+  },
+});
+
+/** A living tenant. Every finder takes one, so that none can reach across tenants by mistake. */
+export interface TenantRef {
+  key: number;
+  id: string;
+  organizationId: string;
+  environment: Environment;
+}
+
+export const ApiKey = defineEntity({
+  name: 'ApiKey',
+  tableName: 'api_keys',
+  properties: {
+    id: p.uuid().primary(),
+    tenantKey: p.integer(),
+    hash: p.text(),
+    hint: p.text(),
+    name: p.text().nullable(),
+    scopes: p.array<Scope>(),
+    createdAt: p.datetime(),
+  },
+});
+export type ApiKey = InferEntity<typeof ApiKey>;

@@ -1,0 +1,30 @@
+import { defineEntity, p } from '@mikro-orm/core';
+import type { Session } from '../db/database.ts';
+import { StartupError } from '../startup-error.ts';
+import type { Keyring } from './keyring.ts';
+
+export const EncryptionCheck = defineEntity({
+  name: 'EncryptionCheck',
+  tableName: 'encryption_checks',
+  properties: { keyId: p.text().primary(), sealed: p.text() },
+});
+
+/** Stops the start unless the keyring opens all that was ever sealed here, and notes its current key. */
+export async function checkKeyring(db: Session, keyring: Keyring): Promise<void> {
+  await db.transaction(async (tx) => {
+    // Two processes that first start together with different keys must not both pass.
+    await tx.sql('lock table encryption_checks in share row exclusive mode');
+    const checks = await tx.em.findAll(EncryptionCheck);
+    try {
+      for (const { sealed } of checks) keyring.open(sealed);
+    } catch {
+      throw new StartupError(
+        "ENCRYPTION_KEY lacks a key that this database's secrets are encrypted with. " +
+          'To rotate, list the new key first and keep the old one after a comma.',
+      );
+    }
+    if (checks.every(({ keyId }) => keyId !== keyring.currentId)) {
+      tx.em.create(EncryptionCheck, { keyId: keyring.currentId, sealed: keyring.seal('hookwright') });
+    }
+  });
+}

@@ -1,0 +1,54 @@
+import type { Database } from './db/database.ts';
+import { openDatabase } from './db/open-database.ts';
+import type { Enqueue } from './deliveries/job.ts';
+import { EgressClient } from './egress/egress-client.ts';
+import { parsePrivateTarget } from './egress/private-targets.ts';
+import type { Logger } from './logger.ts';
+import { checkKeyring } from './secrets/encryption-check.ts';
+import { Keyring } from './secrets/keyring.ts';
+import { ownPorts } from './settings/read-settings.ts';
+import type { Settings } from './settings/settings-schema.ts';
+
+/** What every server process has. */
+export interface Services {
+  settings: Settings;
+  log: Logger;
+  db: Database;
+  keyring: Keyring;
+  egress: EgressClient;
+  enqueue: Enqueue;
+}
+
+interface JobQueues {
+  enqueue: Enqueue;
+  close(): Promise<void>;
+}
+
+export interface OpenServices<Queues> extends Services {
+  queues: Queues;
+  close(): Promise<void>;
+}
+
+export async function openServices<Queues extends JobQueues>(
+  settings: Settings,
+  log: Logger,
+  openQueues: (installationId: string) => Queues,
+): Promise<OpenServices<Queues>> {
+  const db = await openDatabase(settings.DATABASE_URL);
+  const keyring = new Keyring(settings.ENCRYPTION_KEY);
+  await checkKeyring(db, keyring).catch(async (error: unknown) => {
+    await db.close();
+    throw error;
+  });
+  const [installation] = await db.sql<{ id: string }>('select id from installation');
+  const queues = openQueues(String(installation?.id));
+  const allowed = settings.ALLOW_PRIVATE_TARGETS.flatMap((text) => parsePrivateTarget(text) ?? []);
+  const egress = new EgressClient({ allowed, ownPorts: ownPorts(settings) });
+  if (allowed.length > 0) {
+    log.warn(`ALLOW_PRIVATE_TARGETS: every tenant may send to ${settings.ALLOW_PRIVATE_TARGETS.join(', ')}`);
+  }
+  const close = async (): Promise<void> => {
+    await Promise.all([queues.close(), egress.close(), db.close()]);
+  };
+  return { settings, log, db, keyring, egress, queues, enqueue: queues.enqueue, close };
+}

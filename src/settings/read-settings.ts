@@ -1,0 +1,41 @@
+import type { z } from 'zod';
+import { StartupError } from '../startup-error.ts';
+import { type Settings, settingsSchema } from './settings-schema.ts';
+
+type Environment = Record<string, string | undefined>;
+
+function parse<Schema extends z.ZodType>(schema: Schema, env: Environment): z.output<Schema> {
+  // Compose files and CI pass a setting that nobody set as an empty string.
+  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const result = schema.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+  const problems = new Set(result.error.issues.map((issue) => `  ${String(issue.path[0])} ${issue.message}`));
+  throw new StartupError(['These settings need mending:', ...problems].join('\n'));
+}
+
+/** The settings of a server process. Throws one error that names every missing or bad one. */
+export function readSettings(env: Environment, role: 'api' | 'worker'): Settings {
+  const { ADMIN_TOKEN } = settingsSchema.shape;
+  return parse(
+    role === 'api' ? settingsSchema : settingsSchema.extend({ ADMIN_TOKEN: ADMIN_TOKEN.default([]) }),
+    env,
+  );
+}
+
+/** For the commands that need PostgreSQL alone. */
+export function readDatabaseSettings(env: Environment): Pick<Settings, 'DATABASE_URL' | 'RETENTION'> {
+  return parse(settingsSchema.pick({ DATABASE_URL: true, RETENTION: true }), env);
+}
+
+/** The base of our own links, with no slash at its end. */
+export function publicUrl({ PUBLIC_URL, HOST, PORT }: Settings): string {
+  const host = ['0.0.0.0', '::'].includes(HOST) ? 'localhost' : HOST;
+  return (PUBLIC_URL ?? `http://${host.includes(':') ? `[${host}]` : host}:${PORT}`).replace(/\/+$/, '');
+}
+
+/** The ports of our own servers, which no allowance of private targets opens. */
+export function ownPorts({ PORT, WORKER_PORT, DATABASE_URL, REDIS_URL }: Settings): number[] {
+  const postgres = Number(new URL(DATABASE_URL).port || 5432);
+  const redis = Number(new URL(REDIS_URL).port || 6379);
+  return [PORT, postgres, redis, ...(WORKER_PORT ? [WORKER_PORT] : [])];
+}

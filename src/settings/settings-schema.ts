@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { parsePrivateTarget } from '../egress/private-targets.ts';
+
+const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const DURATION = /^(\d{1,6}(?:\.\d+)?) ?([smhd])$/i;
+const required = { error: 'is required' };
+
+function commaSeparated<Item extends z.ZodType<unknown, string>>(item: Item) {
+  return z
+    .string(required)
+    .transform((text) => text.split(',').map((part) => part.trim()))
+    .transform((parts) => parts.filter((part) => part !== ''))
+    .pipe(z.array(item).min(1, 'lists nothing'));
+}
+
+function urlOf(...schemes: string[]) {
+  const fits = (text: string): boolean => schemes.includes(URL.parse(text)?.protocol.slice(0, -1) ?? '');
+  return z.string(required).refine(fits, `must be a URL that starts with ${schemes.join(':// or ')}://`);
+}
+
+function wholeNumber(min: number, max: number) {
+  const fits = (text: string): boolean => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max;
+  return z.string().refine(fits, `must be a whole number from ${min} to ${max}`).transform(Number);
+}
+
+/** In milliseconds. */
+const duration = z
+  .string()
+  .transform((text) => {
+    const [, amount, unit = ''] = DURATION.exec(text) ?? [];
+    return Number(amount) * (SECONDS_IN[unit] ?? Number.NaN) * 1000;
+  })
+  .pipe(z.number('must be a duration in s, m, h or d, like 90d or 5s'));
+
+const tokens = commaSeparated(
+  z.string().regex(/^[!-~]{32,}$/, 'must be 32 characters or more, with no spaces (openssl rand -hex 32)'),
+);
+
+const encryptionKey = z
+  .string()
+  .regex(/^[\w+/-]{43}=?$/, 'must be 32 bytes in base64 (openssl rand -base64 32)')
+  .transform((text) => Buffer.from(text, 'base64'));
+
+const privateTarget = z.string().refine((text) => parsePrivateTarget(text) !== undefined, {
+  error: ({ input }) => `has "${input}", which is neither a CIDR range nor address:port`,
+});
+
+const word = z.string().regex(/^[a-z][a-z0-9-]{0,31}$/i, 'must be one word of letters, digits and hyphens');
+const port = wholeNumber(1, 65_535);
+
+export const settingsSchema = z.object({
+  DATABASE_URL: urlOf('postgres', 'postgresql').describe('PostgreSQL, the record of everything.'),
+  REDIS_URL: urlOf('redis', 'rediss').describe('Redis, which holds the jobs.'),
+  ADMIN_TOKEN: tokens.describe("The operator's credential."),
+  PUBLISH_TOKEN: tokens.default([]).describe('Publishes for any tenant, and does nothing else.'),
+  ENCRYPTION_KEY: commaSeparated(encryptionKey).describe('The first key encrypts, and all decrypt.'),
+  HOST: z.string().default('127.0.0.1').describe('The address to listen on.'),
+  PORT: port.default(8080).describe("The API's port."),
+  PUBLIC_URL: urlOf('http', 'https').optional().describe('The base of the links that the API hands out.'),
+  WORKER_PORT: port.optional().describe("The port of a worker's health checks."),
+  WORKER_CONCURRENCY: wholeNumber(1, 100_000).default(1000).describe('Attempts in flight in one worker.'),
+  AUTO_RESUME: z
+    .stringbool({ error: 'must be true or false' })
+    .default(true)
+    .describe("The default for new endpoints' autoResume."),
+  ALLOW_PRIVATE_TARGETS: commaSeparated(privateTarget)
+    .default([])
+    .describe('Private addresses that every tenant may send to.'),
+  RETENTION: duration
+    .refine((ms) => ms >= 1000 && ms <= 36_500 * 86_400_000, 'must be from 1s to 36500d')
+    .prefault('30d')
+    .describe('How long an event and its deliveries are kept.'),
+  BRAND: word.toLowerCase().default('custas').describe("The word in the custas profile's headers."),
+  KEY_PREFIX: word.default('cust').describe('The start of API keys.'),
+  LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
+    .default('info')
+    .describe('The least that is logged. Attempts are logged at info.'),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
