@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -22,9 +22,9 @@ describe.each([
     command: (port) => ['php', '-q', '-S', `127.0.0.1:${port}`, 'examples/receiver.php'],
   },
 ])('the $name example', ({ scheme, command }) => {
-  let port;
-  let receiver;
-  let lines;
+  let port: number;
+  let receiver: ChildProcessWithoutNullStreams;
+  let lines: AsyncIterator<string>;
   const INBOX_DIR = mkdtempSync(join(tmpdir(), 'hookwright-inbox-'));
 
   beforeAll(async () => {

@@ -1,0 +1,96 @@
+# Copy .env.example to .env and fill in the secrets. Then:
+#   docker compose up --detach --build --scale worker=3
+
+x-hookwright: &hookwright
+  build: .
+  init: true
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-server: &server
+  <<: *hookwright
+  restart: unless-stopped
+  # Time for attempts in flight, which take up to 10 s, to end and be recorded.
+  stop_grace_period: 30s
+  depends_on:
+    migrate: { condition: service_completed_successfully }
+    redis: { condition: service_healthy }
+
+x-database: &database
+  DATABASE_URL: postgres://hookwright:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/hookwright
+
+# An empty value means the setting's default.
+x-settings: &settings
+  <<: *database
+  REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379
+  ENCRYPTION_KEY: ${ENCRYPTION_KEY:?set it in .env}
+  PUBLIC_URL: ${PUBLIC_URL:-}
+  WORKER_CONCURRENCY: ${WORKER_CONCURRENCY:-}
+  AUTO_RESUME: ${AUTO_RESUME:-}
+  ALLOW_PRIVATE_TARGETS: ${ALLOW_PRIVATE_TARGETS:-}
+  RETENTION: ${RETENTION:-}
+  BRAND: ${BRAND:-}
+  KEY_PREFIX: ${KEY_PREFIX:-}
+  LOG_LEVEL: ${LOG_LEVEL:-}
+
+services:
+  postgres:
+    image: postgres:17-bookworm
+    restart: unless-stopped
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: hookwright
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      # Over TCP, because the server that sets up a new volume answers on the socket alone.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=hookwright]
+      interval: 2s
+      retries: 30
+
+  redis:
+    image: redis:7-bookworm
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --maxmemory-policy
+      - noeviction
+      - --requirepass
+      - ${REDIS_PASSWORD:?set it in .env}
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
+    volumes: ["redis:/data"]
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 2s
+      retries: 30
+
+  migrate:
+    <<: *hookwright
+    command: [migrate]
+    environment: *database
+    healthcheck: { disable: true }
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  api:
+    <<: *server
+    command: [api]
+    environment:
+      <<: *settings
+      ADMIN_TOKEN: ${ADMIN_TOKEN:?set it in .env}
+      PUBLISH_TOKEN: ${PUBLISH_TOKEN:-}
+    ports: ["${API_ADDRESS:-127.0.0.1:8080}:8080"]
+
+  # No published port and no fixed name, so that --scale can multiply it.
+  worker:
+    <<: *server
+    command: [worker]
+    environment: *settings
+
+volumes:
+  postgres:
+  redis:

@@ -1,0 +1,145 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+
+/** A checkout with the real scripts, a PATH that holds only what the test puts there, and no packages. */
+function checkout(main = 'console.log(JSON.stringify([process.cwd(), ...process.argv.slice(2)]))') {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'hookwright set-up ')));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  chmodSync(root, 0o755);
+  for (const path of ['bin', 'scripts', 'package.json']) cpSync(path, join(root, path), { recursive: true });
+  const write = (path, text) => {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text, { mode: 0o755 });
+  };
+  write('cli/main.ts', main);
+  const options = (env) => ({ cwd: root, encoding: 'utf8', env: { PATH: join(root, 'path'), ...env } });
+  return {
+    root,
+    write,
+    options,
+    program: (name, body) =>
+      write(`path/${name}`, `#!/bin/sh\necho "${name} $*" >> calls\necho noise\n${body}`),
+    calls: () =>
+      existsSync(join(root, 'calls')) ? readFileSync(join(root, 'calls'), 'utf8').trim().split('\n') : [],
+    node: (args, env = {}) => spawnSync(process.execPath, args, options(env)),
+  };
+}
+
+describe('npm run cli', () => {
+  const lockfile = (version) =>
+    JSON.stringify({ packages: { 'node_modules/a': { version }, 'node_modules/b': { optional: true } } });
+  const install = '/bin/mkdir -p node_modules; /bin/cp package-lock.json node_modules/.package-lock.json';
+
+  test('installs packages when they are missing or the lockfile changed, and keeps stdout clean', () => {
+    const { root, write, program, calls, node } = checkout();
+    program('npm', install);
+    const env = { npm_lifecycle_event: 'cli', INIT_CWD: join(root, 'bin') };
+    for (const [version, installs] of [
+      ['1', 1],
+      ['1', 1],
+      ['2', 2],
+    ]) {
+      write('package-lock.json', lockfile(version));
+      expect(JSON.parse(node(['scripts/cli.js', 'a b'], env).stdout)).toEqual([env.INIT_CWD, 'a b']);
+      expect(calls()).toHaveLength(installs);
+    }
+  });
+
+  test("shows npm's reason when the install fails", () => {
+    const { write, program, node } = checkout();
+    write('package-lock.json', lockfile('1'));
+    program('npm', 'echo no network >&2; exit 1');
+    expect(node(['scripts/cli.js'])).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/no network\n\n"npm ci" failed/),
+    });
+  });
+});
+
+describe('a missing server', () => {
+  const ensureRedis = [
+    '--input-type=module',
+    '-e',
+    `import { ensurePrograms, servers } from './scripts/ensure-programs.js';
+     import { reportSetUpErrors } from './scripts/set-up-error.js';
+     await reportSetUpErrors(() => ensurePrograms(servers('DATABASE_URL', 'REDIS_URL')));`,
+  ];
+  const env = { DATABASE_URL: 'postgres://given' };
+
+  test('is installed, and only once', () => {
+    const { program, calls, node } = checkout();
+    program('sudo', '[ "$1" = -n ] || exec "$@"');
+    program('apt-get', '[ "$1" = install ] && /bin/cp path/apt-get path/redis-server');
+    expect(node(ensureRedis, env)).toMatchObject({
+      status: 0,
+      stdout: '',
+      stderr: expect.stringContaining('needs Redis. Installing'),
+    });
+    expect(node(ensureRedis, env)).toMatchObject({ status: 0, stderr: '' });
+    expect(calls().filter((call) => call.startsWith('apt-get install'))).toEqual([
+      expect.stringMatching(/ redis-server$/),
+    ]);
+  });
+
+  test.each([
+    ['there is no installer', []],
+    ['the installer fails', ['apt-get']],
+  ])('gets advice if %s', (_, installers) => {
+    const { program, node } = checkout();
+    for (const installer of installers) program(installer, 'exit 100');
+    const { status, stderr } = node(ensureRedis, env);
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/apt-get install redis-server\n.*brew install redis\n.*set REDIS_URL\.\n$/);
+  });
+
+  test('is not needed when its URL is set', () => {
+    expect(checkout().node(ensureRedis, { ...env, REDIS_URL: 'redis://given' })).toMatchObject({
+      status: 0,
+      stderr: '',
+    });
+  });
+});
+
+describe('handing over to Node 24', () => {
+  const handOver =
+    "import { continueUnderNode24 } from './scripts/node-24.js'; await continueUnderNode24(['cli/main.ts']);";
+
+  test.each([
+    ['an exit code', 'process.on("SIGTERM", () => process.exit(7));', [7, null]],
+    ['death by a signal', '', [null, 'SIGTERM']],
+  ])('passes a signal down and %s up', async (_, handler, ending) => {
+    const { write, options } = checkout(`${handler} console.log('up'); setTimeout(() => {}, 60_000);`);
+    write('hand-over.js', handOver);
+    const launcher = spawn(process.execPath, ['hand-over.js'], options({}));
+    await once(launcher.stdout, 'data');
+    launcher.kill('SIGTERM');
+    expect(await once(launcher, 'close')).toEqual(ending);
+  });
+});
+
+test('the closing line of CI counts a file that could not load as a failure', () => {
+  const { write, node } = checkout();
+  const file = (status, ...tests) => ({ status, assertionResults: tests.map((status) => ({ status })) });
+  const testResults = [
+    file('passed', 'passed', 'skipped'),
+    file('failed', 'passed', 'failed'),
+    file('failed'),
+  ];
+  write('report.json', JSON.stringify({ testResults }));
+  expect(node(['scripts/count-results.js', 'report.json']).stdout).toBe('2 passed, 2 failed, 1 skipped\n');
+});
