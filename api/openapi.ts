@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import type { Access, Route } from './route.ts';
+
+type JsonSchema = z.core.JSONSchema.BaseSchema;
+
+const errorBody = z.object({
+  error: z.object({
+    code: z.string().describe('What went wrong, for programs.'),
+    message: z.string().describe('What went wrong, for people.'),
+    field: z.string().optional().describe('The dotted path of the input at fault, like `events.17.type`.'),
+  }),
+});
+
+const CALLERS: Partial<Record<Access, string>> = {
+  admin: 'Needs the admin token.',
+  'any-key': 'Any valid key may call this.',
+  publish: 'Needs a key with the scope `events:write`, the publish token or the admin token.',
+};
+
+const TENANT_HEADER = {
+  name: 'x-tenant-id',
+  in: 'header',
+  description: 'The tenant that an operator acts as. A key needs none.',
+  schema: { type: 'string' },
+};
+
+/** The OpenAPI 3.1 document, from the very schemas that validate requests and type the handlers. */
+export function openApiDocument(routes: Route[], serverUrl: string): object {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of routes) {
+    const path = route.path.replace(/:(\w+)/g, '{$1}');
+    paths[path] = { ...paths[path], [route.method.toLowerCase()]: operation(route) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Hookwright', version: '1', license: { name: 'MIT', identifier: 'MIT' } },
+    servers: [{ url: serverUrl }],
+    security: [{ bearer: [] }],
+    paths,
+    components: {
+      securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
+      schemas: { Error: jsonSchema(errorBody, 'output') },
+    },
+  };
+}
+
+function operation(route: Route): object {
+  const { access, body, otherStatus, response } = route;
+  const content = response && asJson(jsonSchema(response, 'output'));
+  const refusal = asJson({ $ref: '#/components/schemas/Error' });
+  return {
+    operationId: route.name,
+    summary: route.summary,
+    description:
+      CALLERS[access] ?? `Needs a key with the scope \`${access}\`, or the admin token with \`x-tenant-id\`.`,
+    tags: [route.path.split('/')[2]],
+    parameters: [
+      ...parameters(route.params, 'path'),
+      ...parameters(route.query, 'query'),
+      ...(access === 'admin' || access === 'any-key' ? [] : [TENANT_HEADER]),
+    ],
+    requestBody: body && {
+      required: route.method === 'PATCH' || !body.safeParse({}).success,
+      content: asJson(jsonSchema(body, 'input')),
+    },
+    responses: {
+      [route.status]: { description: 'Success.', content },
+      ...(otherStatus && { [otherStatus.status]: { description: otherStatus.when, content } }),
+      '4XX': { description: 'The request was refused.', content: refusal },
+      '503': { description: 'Try again after `Retry-After` seconds.', content: refusal },
+    },
+  };
+}
+
+function parameters(schema: z.ZodType | undefined, place: 'path' | 'query'): object[] {
+  const { properties = {}, required = [] } = schema ? jsonSchema(schema, 'input') : {};
+  return Object.entries(properties).map(([name, property]) => ({
+    name,
+    in: place,
+    required: place === 'path' || required.includes(name),
+    schema: property,
+  }));
+}
+
+function asJson(schema: JsonSchema): object {
+  return { 'application/json': { schema } };
+}
+
+/** What JSON Schema can't express, such as `RawJson`, is any JSON. */
+function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): JsonSchema {
+  const { $schema: _, ...converted } = z.toJSONSchema(schema, {
+    io,
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema }) => {
+      if (zodSchema instanceof z.ZodDate) Object.assign(jsonSchema, { type: 'string', format: 'date-time' });
+      // Answers may gain fields, and a generated client must not break when they do.
+      if (io === 'output' && jsonSchema.additionalProperties === false)
+        delete jsonSchema.additionalProperties;
+    },
+  });
+  return converted;
+}

@@ -1,0 +1,68 @@
+import { LRUCache } from 'lru-cache';
+import type { Database } from '../db/database.ts';
+import { LookupCache } from '../db/lookup-cache.ts';
+import { nearestName, shownName } from '../input/names.ts';
+import { invalid, type Refusal } from '../refusal.ts';
+import { compileSchema, type SchemaCheck } from './compile-schema.ts';
+import { typeName } from './definition.ts';
+import { EventType } from './event-type-entity.ts';
+
+export interface CatalogType {
+  name: string;
+  /** JSON text, as it was saved. */
+  example: string | null;
+  /** Throws a refusal whose field is the path at fault, starting with `data`. */
+  check(data: unknown): void;
+}
+
+/** The event types that may be published and subscribed to. */
+export class Catalog {
+  readonly #db: Database;
+  readonly #types = new LookupCache<CatalogType>();
+  readonly #listing = new LookupCache<EventType[]>();
+  /** By the schema's text, so an entry never goes stale. */
+  readonly #checks = new LRUCache<string, SchemaCheck>({
+    max: 5000,
+    memoMethod: (json) => compileSchema(json),
+  });
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Refuses an unknown or retired type as the input `field`, and offers the nearest name. */
+  async require(name: string, field: string): Promise<CatalogType> {
+    const type = await this.#types.get(name, () => this.#load(name));
+    if (!type) throw await this.#refusal(name, field);
+    return type;
+  }
+
+  /** Makes a committed change count at once on this process. Others notice within a second. */
+  forget(): void {
+    this.#types.clear();
+    this.#listing.clear();
+  }
+
+  async #load(name: string): Promise<CatalogType | undefined> {
+    if (!typeName.safeParse(name).success) return undefined;
+    const row = await this.#db.em.findOne(EventType, { name, retiredAt: null });
+    if (!row) return undefined;
+    const check = row.schema ? this.#checks.memo(row.schema) : undefined;
+    return { name, example: row.example ?? null, check: (data) => check?.(data, 'data') };
+  }
+
+  async #refusal(name: string, field: string): Promise<Refusal> {
+    const list = (): Promise<EventType[]> =>
+      this.#db.sql('select name, retired_at as "retiredAt" from event_types order by name');
+    const all = (await this.#listing.get('all', list)) ?? [];
+    const others = all.filter((type) => !type.retiredAt && type.name !== name).map((type) => type.name);
+    const nearest = nearestName(name, others);
+
+    const state = all.some((type) => type.name === name) ? 'is retired' : 'is not in the catalog';
+    const wildcard = name.includes('*') ? ' There are no wildcards: name each type.' : '';
+    const advice = nearest
+      ? `Did you mean ${nearest}?`
+      : 'The operator adds types with `hookwright catalog import` or PUT /v1/admin/event-types/{name}.';
+    return invalid(field, `The event type ${shownName(name)} ${state}.${wildcard} ${advice}`);
+  }
+}

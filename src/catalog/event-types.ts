@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import type { Session } from '../db/database.ts';
+import { mapPage, type Page, pageFields, toPage } from '../input/page.ts';
+import { time } from '../input/time.ts';
+import { RawJson, rawJsonSchema } from '../json/raw-json.ts';
+import { notFound } from '../refusal.ts';
+import { type Definition, typeName } from './definition.ts';
+import { EventType } from './event-type-entity.ts';
+
+export const eventTypeView = z.object({
+  name: z.string(),
+  description: z.string().nullable(),
+  schema: rawJsonSchema.nullable(),
+  example: rawJsonSchema.nullable(),
+  createdAt: z.date(),
+  updatedAt: z.date(),
+});
+export type EventTypeView = z.infer<typeof eventTypeView>;
+
+export const eventTypeQuery = z.strictObject(pageFields(z.tuple([time, typeName])));
+
+/** Replaces all of a type that exists, and brings back one that was retired. */
+export async function saveEventType(
+  db: Session,
+  definition: Definition,
+  now = new Date(),
+): Promise<EventTypeView> {
+  const { name, description, schema, example } = definition;
+  const [saved] = await db.sql<{ created_at: string }>(
+    `insert into event_types (name, description, schema, example, created_at, updated_at)
+     values ($1, $2, $3, $4, $5, $5)
+     on conflict (name) do update
+       set description = $2, schema = $3, example = $4, updated_at = $5, retired_at = null
+     returning created_at`,
+    [name, description, schema, example, now],
+  );
+  return present({ ...definition, createdAt: new Date(saved?.created_at ?? now), updatedAt: now });
+}
+
+/** Endpoints keep their subscriptions, and what was published is still delivered. */
+export async function retireEventType(db: Session, name: string): Promise<void> {
+  const now = new Date();
+  const retired = await db.em.nativeUpdate(
+    EventType,
+    { name, retiredAt: null },
+    { retiredAt: now, updatedAt: now },
+  );
+  if (retired === 0) throw notFound('event type');
+}
+
+/** Newest first, and by name among those that were imported together. */
+export async function listEventTypes(
+  db: Session,
+  { limit, cursor }: z.infer<typeof eventTypeQuery>,
+): Promise<Page<EventTypeView>> {
+  const after = cursor && {
+    $or: [{ createdAt: { $lt: cursor[0] } }, { createdAt: cursor[0], name: { $gt: cursor[1] } }],
+  };
+  const rows = await db.em.find(
+    EventType,
+    { retiredAt: null, ...after },
+    { orderBy: { createdAt: 'desc', name: 'asc' }, limit: limit + 1 },
+  );
+  const page = toPage(rows, limit, ({ createdAt, name }) => [createdAt, name]);
+  return mapPage(page, present);
+}
+
+function present({
+  name,
+  description = null,
+  schema,
+  example,
+  createdAt,
+  updatedAt,
+}: EventType): EventTypeView {
+  return {
+    name,
+    description,
+    schema: schema ? new RawJson(schema) : null,
+    example: example ? new RawJson(example) : null,
+    createdAt,
+    updatedAt,
+  };
+}

@@ -1,0 +1,82 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import type { Session } from '../db/database.ts';
+import { shownName } from '../input/names.ts';
+import { parseInput } from '../input/parse-input.ts';
+import { elementsOf, membersOf } from '../json/cut-json.ts';
+import { parseJson } from '../json/parse-json.ts';
+import { invalid, Refusal } from '../refusal.ts';
+import { StartupError } from '../startup-error.ts';
+import { type Definition, definitionBody, readDefinition, typeName } from './definition.ts';
+import { saveEventType } from './event-types.ts';
+import { custasSet } from './sets/custas.ts';
+import { kustomerSet } from './sets/kustomer.ts';
+
+const SETS = new Map<string, () => object[]>([
+  ['custas', custasSet],
+  ['kustomer', kustomerSet],
+]);
+
+/** The times are in what GET /v1/event-types returns, and are ignored. */
+const entry = definitionBody.extend({
+  name: typeName,
+  createdAt: z.string().optional(),
+  updatedAt: z.string().optional(),
+});
+
+/** Loads a built-in set or a JSON file, all or nothing, and returns the names of its types. */
+export async function importCatalog(db: Session, nameOrFile: string): Promise<string[]> {
+  const set = SETS.get(nameOrFile);
+  const bytes = set ? Buffer.from(JSON.stringify(set())) : await readCatalogFile(nameOrFile);
+  const definitions = explained(nameOrFile, () => entriesOf(bytes)).map((json, index) => {
+    const value = JSON.parse(json);
+    const label = typeof value?.name === 'string' ? ` (${shownName(value.name)})` : '';
+    return explained(`${nameOrFile}, type ${index + 1}${label}`, () => readEntry(json, value));
+  });
+  const names = definitions.map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new StartupError(`${nameOrFile}: The type ${repeated} is listed twice.`);
+
+  const now = new Date();
+  await db.transaction(async (tx) => {
+    // In order of name, so that two imports at once can't deadlock.
+    for (const definition of definitions.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+      await saveEventType(tx, definition, now);
+    }
+  });
+  return names;
+}
+
+function readCatalogFile(path: string): Promise<Buffer> {
+  return readFile(path).catch((error: NodeJS.ErrnoException) => {
+    throw new StartupError(
+      error.code === 'ENOENT'
+        ? `${path} is neither a file nor a built-in set (${[...SETS.keys()].join(', ')}).`
+        : `${path} can't be read: ${error.message}`,
+    );
+  });
+}
+
+function entriesOf(bytes: Uint8Array): string[] {
+  const { text, value } = parseJson(bytes);
+  if (Array.isArray(value)) return elementsOf(text);
+  if (Array.isArray((value as { data?: unknown } | null)?.data))
+    return elementsOf(membersOf(text).get('data') as string);
+  throw invalid(
+    'data',
+    'A catalog is a list of {name, description?, schema?, example?}, or {"data": that list}.',
+  );
+}
+
+function readEntry(json: string, value: unknown): Definition {
+  if (!json.startsWith('{')) throw invalid('name', 'A type must be an object, like {"name": "order.paid"}.');
+  return readDefinition(parseInput(entry, value).name, json);
+}
+
+function explained<Result>(place: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Refusal ? new StartupError(`${place}: ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,84 @@
+// Cuts values out of JSON text without rewriting them. The text must be one that JSON.parse accepts.
+import { shownName } from '../input/names.ts';
+import { invalid } from '../refusal.ts';
+
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const BACKSLASH = 0x5c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+
+/** An object's members: each decoded name, with the exact text of its value. */
+export function membersOf(text: string): Map<string, string> {
+  const members = new Map<string, string>();
+  let at = nextToken(text, nextToken(text, 0) + 1);
+  while (text.charCodeAt(at) === QUOTE) {
+    const nameEnd = endOfString(text, at);
+    const written = text.slice(at + 1, nameEnd - 1);
+    const name: string = written.includes('\\') ? JSON.parse(`"${written}"`) : written;
+    if (members.has(name)) throw invalid(shownName(name), `${shownName(name)} is given twice.`);
+    const start = nextToken(text, nextToken(text, nameEnd) + 1);
+    const end = endOfValue(text, start);
+    members.set(name, text.slice(start, end));
+    at = nextToken(text, nextToken(text, end) + 1);
+  }
+  return members;
+}
+
+/** The exact text of each element of a list. */
+export function elementsOf(text: string): string[] {
+  const elements: string[] = [];
+  let at = nextToken(text, nextToken(text, 0) + 1);
+  while (at < text.length && text.charCodeAt(at) !== CLOSE_LIST) {
+    const end = endOfValue(text, at);
+    elements.push(text.slice(at, end));
+    at = nextToken(text, nextToken(text, end) + 1);
+  }
+  return elements;
+}
+
+/** How deeply objects and lists nest: 0 for a scalar, 1 for `{}`. It ends on any text, JSON or not. */
+export function depthOf(text: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = endOfString(text, at) - 1;
+    else if (code === OPEN_OBJECT || code === OPEN_LIST) deepest = Math.max(deepest, ++depth);
+    else if (code === CLOSE_OBJECT || code === CLOSE_LIST) depth--;
+  }
+  return deepest;
+}
+
+/** The index after the quote that closes the string opened at `start`. */
+export function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(quote - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}
+
+function nextToken(text: string, from: number): number {
+  let at = from;
+  while (at < text.length && text.charCodeAt(at) <= SPACE) at++;
+  return at;
+}
+
+/** A value ends at the first space, comma or closing bracket that is not inside it. */
+function endOfValue(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = endOfString(text, at) - 1;
+    else if (code === OPEN_OBJECT || code === OPEN_LIST) depth++;
+    else if (code === CLOSE_OBJECT || code === CLOSE_LIST) {
+      if (depth-- === 0) return at;
+    } else if (depth === 0 && (code === COMMA || code <= SPACE)) return at;
+  }
+  return text.length;
+}

@@ -1,0 +1,74 @@
+import type { LockMode } from '@mikro-orm/core';
+import { z } from 'zod';
+import type { Session } from '../db/database.ts';
+import { type Page, toPage } from '../input/page.ts';
+import { notFound } from '../refusal.ts';
+import { Organization, PLANS, Tenant } from './organization-entities.ts';
+import type { OrganizationQuery } from './organization-input.ts';
+
+export const organizationView = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  plan: z.enum(PLANS),
+  externalId: z.string().nullable(),
+  suspended: z.boolean(),
+  tenants: z.object({ test: z.string(), live: z.string() }),
+  alertEmails: z.array(z.string()),
+  allowPrivateTargets: z.array(z.string()),
+  createdAt: z.date(),
+  updatedAt: z.date(),
+});
+export type OrganizationView = z.infer<typeof organizationView>;
+
+export async function requireOrganization(
+  db: Session,
+  id: string,
+  lockMode?: LockMode.PESSIMISTIC_READ | LockMode.PESSIMISTIC_WRITE,
+): Promise<Organization> {
+  const organization = await db.em.findOne(Organization, { id }, { lockMode });
+  if (!organization) throw notFound('organization');
+  return organization;
+}
+
+export async function getOrganization(db: Session, id: string): Promise<OrganizationView> {
+  const [view] = await withTenants(db, [await requireOrganization(db, id)]);
+  if (!view) throw notFound('organization');
+  return view;
+}
+
+export async function listOrganizations(
+  db: Session,
+  { externalId, limit, cursor }: OrganizationQuery,
+): Promise<Page<OrganizationView>> {
+  const rows = await db.em.find(
+    Organization,
+    { ...(externalId && { externalId }), ...(cursor && { id: { $lt: cursor } }) },
+    { orderBy: { id: 'desc' }, limit: limit + 1 },
+  );
+  const { data, nextCursor } = toPage(rows, limit, ({ id }) => id);
+  return { data: await withTenants(db, data), nextCursor };
+}
+
+/** Leaves out an organization that was deleted since it was read. */
+async function withTenants(db: Session, organizations: Organization[]): Promise<OrganizationView[]> {
+  const tenants = await db.em.find(Tenant, { organizationId: organizations.map(({ id }) => id) });
+  const ids = new Map(tenants.map((tenant) => [`${tenant.organizationId} ${tenant.environment}`, tenant.id]));
+  return organizations.flatMap((organization) => {
+    const { id, name, plan, externalId = null, suspended } = organization;
+    const { alertEmails, allowPrivateTargets, createdAt, updatedAt } = organization;
+    const [test, live] = [ids.get(`${id} test`), ids.get(`${id} live`)];
+    if (!test || !live) return [];
+    const settings = { alertEmails, allowPrivateTargets };
+    return {
+      id,
+      name,
+      plan,
+      externalId,
+      suspended,
+      tenants: { test, live },
+      ...settings,
+      createdAt,
+      updatedAt,
+    };
+  });
+}
