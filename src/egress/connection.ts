@@ -61,6 +61,8 @@ export class Connection {
         this.socket.destroy();
         finish(error);
       };
+      // After an early answer, the next request would wait behind a body that nobody is reading.
+      const finishIfSent = (): void => (this.socket.writableLength > 0 ? cutShort() : finish());
 
       deadline.onPassed(cutShort);
       this.#interim.expectAnswer();
@@ -78,8 +80,8 @@ export class Connection {
             size += chunk.length;
             if (size > EXCERPT_BYTES) cutShort();
           },
-          // After an early answer, the rest of our body would be read as the start of the next request.
-          onResponseEnd: () => (this.socket.writableLength > 0 ? cutShort() : finish()),
+          // TLS reports a finished write only at the end of the event loop's turn, so look again then.
+          onResponseEnd: () => (this.socket.writableLength > 0 ? setImmediate(finishIfSent) : finish()),
           onResponseError: (_controller, error) => cutShort(error),
         },
       );

@@ -145,10 +145,11 @@ export class EgressClient {
 
     const kept = this.#idle.take(target.origin, addresses);
     if (kept) {
+      // A server may close an idle connection just as we write to it, silently or with a 408.
       try {
-        return await sendOn(kept);
+        const answer = await sendOn(kept);
+        if (answer.status !== 408) return answer;
       } catch (error) {
-        // A server may close an idle connection just as we write to it, and that is no failure.
         if (kept.heard || error instanceof DeadlinePassed) throw error;
       }
     }

@@ -16,9 +16,7 @@ const OTHER_FAMILY_WAIT_MS = 500;
  * a few names that hang take all of its threads. Names are absolute: no search domain is appended.
  */
 export class NameResolver {
-  // c-ares shortens its first wait to 250 ms once a server has been quick, and doubles it for each
-  // try. Six tries let a slow name have several seconds even then.
-  readonly #dns = new Resolver({ timeout: 1_000, tries: 6, maxTimeout: 2_000 });
+  readonly #channels = new Set<Resolver>();
   readonly #answers = new LRUCache<string, readonly string[]>({ max: 20_000, ttl: MAX_CACHE_MS });
   readonly #lookups = new Map<string, Promise<readonly string[]>>();
   readonly #hostsFiles = new LRUCache<string, Map<string, string[]>>({
@@ -27,9 +25,10 @@ export class NameResolver {
     fetchMethod: readHostsFile,
   });
   readonly #hostsPath: string;
+  readonly #servers: string[] | undefined;
 
   constructor(options: { servers?: string[]; hostsPath?: string } = {}) {
-    if (options.servers) this.#dns.setServers(options.servers);
+    this.#servers = options.servers;
     this.#hostsPath = options.hostsPath ?? '/etc/hosts';
   }
 
@@ -42,7 +41,7 @@ export class NameResolver {
   };
 
   close(): void {
-    this.#dns.cancel();
+    for (const channel of this.#channels) channel.cancel();
   }
 
   async #lookUp(host: string): Promise<readonly string[]> {
@@ -63,26 +62,40 @@ export class NameResolver {
     return addresses;
   }
 
-  /** A family that fails or is late adds no address, so nothing is ever used that the guard didn't see. */
+  /**
+   * Each lookup has a channel of its own. A shared one learns short timeouts from the quick names, and
+   * then drops every answer for a name that takes two seconds.
+   */
   async #query(host: string): Promise<RecordWithTtl[]> {
-    const records: RecordWithTtl[] = [];
-    const errors: NodeJS.ErrnoException[] = [];
-    const waited = Promise.withResolvers<void>();
-    let timer: NodeJS.Timeout | undefined;
-    const queries = [this.#dns.resolve4(host, { ttl: true }), this.#dns.resolve6(host, { ttl: true })].map(
-      (query) =>
-        query.then(
-          (found) => {
-            records.push(...found);
-            if (found.length > 0) timer ??= setTimeout(waited.resolve, OTHER_FAMILY_WAIT_MS);
-          },
-          (error) => errors.push(error),
-        ),
-    );
-    await Promise.race([Promise.all(queries), waited.promise]);
-    clearTimeout(timer);
-
-    if (records.length > 0) return [...records];
-    throw errors.find((error) => error.code !== 'ENODATA') ?? Object.assign(new Error(), { code: 'ENODATA' });
+    // The second try waits five seconds, so both end inside an attempt's ten.
+    const channel = new Resolver({ timeout: 3_000, tries: 2 });
+    if (this.#servers) channel.setServers(this.#servers);
+    this.#channels.add(channel);
+    try {
+      return await queryBothFamilies(channel, host);
+    } finally {
+      this.#channels.delete(channel);
+    }
   }
+}
+
+/** A family that fails or is late adds no address, so nothing is ever used that the guard didn't see. */
+async function queryBothFamilies(channel: Resolver, host: string): Promise<RecordWithTtl[]> {
+  let timer: NodeJS.Timeout | undefined;
+  const errors: NodeJS.ErrnoException[] = [];
+  const settle = async (query: Promise<RecordWithTtl[]>): Promise<RecordWithTtl[]> => {
+    const found = await query.catch((error) => {
+      errors.push(error);
+      return [];
+    });
+    if (found.length > 0) timer ??= setTimeout(() => channel.cancel(), OTHER_FAMILY_WAIT_MS);
+    return found;
+  };
+  const queries = [channel.resolve4(host, { ttl: true }), channel.resolve6(host, { ttl: true })];
+  const records = (await Promise.all(queries.map(settle))).flat();
+  clearTimeout(timer);
+
+  if (records.length > 0) return records;
+  const noData = Object.assign(new Error('The name has no address.'), { code: 'ENODATA' });
+  throw errors.find((error) => error.code !== 'ENODATA') ?? noData;
 }

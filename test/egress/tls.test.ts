@@ -1,0 +1,107 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { getCACertificates, setDefaultCACertificates } from 'node:tls';
+import { Worker } from 'node:worker_threads';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { httpReceiver, listen, loopbackClient } from './support/loopback.ts';
+import { createOddCertificates } from './support/odd-certificates.ts';
+
+const certificates = createOddCertificates();
+
+beforeAll(() => {
+  const trusted = getCACertificates();
+  setDefaultCACertificates([certificates.root]);
+  return () => setDefaultCACertificates(trusted);
+});
+
+async function httpsReceiver(context, options, headers = {}) {
+  const requests = [];
+  const server = createServer(options, ({ socket }, response) => {
+    requests.push({ name: socket.servername, resumed: socket.isSessionReused() });
+    response.writeContinue();
+    response.writeHead(200, headers).end('ok');
+  });
+  const receiver = await listen(context, server);
+  return { ...receiver, requests, url: `https://receiver.test:${receiver.port}/token` };
+}
+
+test('a full chain is trusted, with the name sent without its trailing dot', async (context) => {
+  const { port, requests, sockets } = await httpsReceiver(context, certificates.good);
+  const { post } = loopbackClient(context);
+  for (let n = 0; n < 2; n++) expect((await post(`https://Receiver.test.:${port}`)).excerpt).toBe('ok');
+  expect(requests.map(({ name }) => name)).toEqual(['receiver.test', 'receiver.test']);
+  expect(sockets).toHaveLength(1);
+});
+
+test('a busy sender with a quick receiver makes no new handshakes', async (context) => {
+  // On a thread of its own, so that it can answer before this one's event loop has turned.
+  const script = `
+    const { parentPort, workerData } = require('node:worker_threads');
+    const server = require('node:https').createServer(workerData, (request, response) => {
+      response.end(String(request.socket.remotePort));
+    });
+    server.listen(0, '127.0.0.1', () => parentPort.postMessage(server.address().port));`;
+  const receiver = new Worker(script, { eval: true, workerData: certificates.good });
+  context.onTestFinished(() => receiver.terminate());
+  const [port] = await once(receiver, 'message');
+
+  const { post } = loopbackClient(context);
+  const sourcePorts = new Set();
+  const sendInTurn = async () => {
+    for (let n = 0; n < 50; n++) sourcePorts.add((await post(`https://receiver.test:${port}`)).excerpt);
+  };
+  await Promise.all(Array.from({ length: 20 }, sendInTurn));
+  expect(sourcePorts).not.toContain(null);
+  expect(sourcePorts.size).toBeLessThanOrEqual(20);
+});
+
+test.for([
+  ['expired', 'has expired'],
+  ['early', 'not valid yet'],
+  ['selfSigned', 'is self-signed'],
+  ['noIntermediate', 'lacks an intermediate'],
+  ['unknownRoot', "an authority that we don't trust"],
+])('the certificate %s is named, each time, and nothing is sent', async ([kind, reason], context) => {
+  const receiver = await httpsReceiver(context, certificates[kind]);
+  const { post } = loopbackClient(context);
+  for (let n = 0; n < 2; n++) expect((await post(receiver.url)).error).toContain(reason);
+  expect(receiver.requests).toEqual([]);
+  await expect.poll(receiver.open).toBe(0);
+});
+
+test.for(['TLSv1.2', 'TLSv1.3'])(
+  '%s resumes a session, but not for another host',
+  async (maxVersion, context) => {
+    const receiver = await httpsReceiver(
+      context,
+      { ...certificates.good, maxVersion },
+      { connection: 'close' },
+    );
+    const { post } = loopbackClient(context);
+    await post(receiver.url);
+    await post(receiver.url);
+    for (const host of ['other.test', 'other.test', '127.0.0.1', '127.0.0.1']) {
+      expect((await post(`https://${host}:${receiver.port}`)).error).toContain('is for another host name');
+    }
+    expect(receiver.requests.map(({ resumed }) => resumed)).toEqual([false, true]);
+  },
+);
+
+test('the environment cannot switch the check off', async (context) => {
+  vi.stubEnv('NODE_TLS_REJECT_UNAUTHORIZED', '0');
+  context.onTestFinished(() => vi.unstubAllEnvs());
+  const { url } = await httpsReceiver(context, certificates.selfSigned);
+  expect((await loopbackClient(context).post(url)).error).toContain('self-signed');
+});
+
+test('a port that serves plain HTTP is named', async (context) => {
+  const { url } = await httpReceiver(context);
+  expect((await loopbackClient(context).post(url.replace('http', 'https'))).error).toContain(
+    'does not speak TLS',
+  );
+});
+
+test('a demand for a client certificate is named', async (context) => {
+  const { url } = await httpsReceiver(context, { ...certificates.good, requestCert: true });
+  expect((await loopbackClient(context).post(url)).error).toContain('client certificate');
+});
