@@ -56,9 +56,9 @@ export function compileSchema(json: string): SchemaCheck {
 }
 
 function draftOf(uri: unknown, schema: SchemaObject): Draft {
-  const name = String(uri ?? 'schema').replace(/^https?:\/\/json-schema\.org\/|#$/g, '');
+  const name = typeof uri === 'string' ? uri.replace(/^https?:\/\/json-schema\.org\/|#$/g, '') : '';
   const stated = Object.hasOwn(DRAFTS, name) ? DRAFTS[name] : undefined;
-  if (!stated && name !== 'schema') {
+  if (!stated && uri !== undefined && name !== 'schema') {
     throw invalid('schema.$schema', 'schema.$schema must name JSON Schema draft 07, 2019-09 or 2020-12.');
   }
   // A schema that names no draft is read as the newest that it is valid in.

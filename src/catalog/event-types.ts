@@ -72,7 +72,7 @@ function present({
   example,
   createdAt,
   updatedAt,
-}: EventType): EventTypeView {
+}: Omit<EventType, 'retiredAt'>): EventTypeView {
   return {
     name,
     description,

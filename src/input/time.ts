@@ -15,7 +15,8 @@ const TIME = new RegExp(`^${DATE.source}[T ]${CLOCK.source}${OFFSET.source}${ZON
 /** Returns the instant, or the rule that the text breaks. Digits past the millisecond are dropped. */
 function readTime(text: string): Date | string {
   const parts = TIME.exec(text.trim())?.groups;
-  if (!parts) return FORM;
+  // In `09:30 15`, the 15 could be an offset or the seconds.
+  if (!parts || (parts.sign === ' ' && !parts.second && !parts.minutes)) return FORM;
   const {
     year,
     month,

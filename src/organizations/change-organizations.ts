@@ -58,6 +58,8 @@ export async function updateOrganization(
 export async function deleteOrganization({ db, enqueue }: Engine, id: string): Promise<void> {
   const jobs = await db.transaction(async (tx) => {
     await requireOrganization(tx, id, LockMode.PESSIMISTIC_WRITE);
+    // The deletion changes both tenants' rows, and the engine locks tenants only in key order.
+    await tx.sql('select from tenants where organization_id = $1 order by key for update', [id]);
     const ofItsTenants = 'tenant_key in (select key from tenants where organization_id = $1)';
     const endpoints = await tx.sql<{ key: number }>(
       `select key from endpoints where ${ofItsTenants} and deleted_at is null order by key`,
