@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { keep, readKept } from './kept-value.ts';
 
 export async function isPortFree(port: number, host = '127.0.0.1'): Promise<boolean> {
   const server = createServer().listen(port, host);
@@ -20,4 +21,11 @@ export async function findFreePort(): Promise<number> {
     const port = randomInt(20_000, 32_768);
     if (await isPortFree(port)) return port;
   }
+}
+
+/** The same port as last time if it is free, so that saved links go on working. */
+export async function keptFreePort(file: string): Promise<number> {
+  const last = Number(readKept(file));
+  if (last && (await isPortFree(last))) return last;
+  return Number(keep(file, String(await findFreePort())));
 }

@@ -4,6 +4,7 @@ import { chownSync, closeSync, existsSync, mkdirSync, openSync, renameSync, rmSy
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { findPostgresFolder } from '../../scripts/find-program.js';
+import { StartupError } from '../../src/startup-error.ts';
 import { keep, keptSecret, readKept } from './kept-value.ts';
 import { type Account, postgresAccount } from './postgres-account.ts';
 import { type LocalServer, startServerProcess } from './server-process.ts';
@@ -55,7 +56,8 @@ export async function startLocalPostgres(options: LocalPostgresOptions): Promise
 
 function prepareCluster(home: string): Cluster {
   const programs = findPostgresFolder(readKept(join(home, 'data/PG_VERSION')));
-  if (!programs) throw new Error('PostgreSQL is not installed. Install postgresql, or set DATABASE_URL.');
+  if (!programs)
+    throw new StartupError('PostgreSQL is not installed. Install postgresql, or set DATABASE_URL.');
   const account = postgresAccount();
   mkdirSync(home, { recursive: true, mode: 0o700 });
   if (account) chownSync(home, account.uid, account.gid);
@@ -76,7 +78,7 @@ async function initialize(cluster: Cluster, password: string): Promise<void> {
   initdb.stdout?.resume();
   const [errors, [code]] = await Promise.all([initdb.stderr && text(initdb.stderr), once(initdb, 'exit')]);
   rmSync(join(home, 'password'));
-  if (code !== 0) throw new Error(`PostgreSQL could not create its data in ${home}:\n${errors}`);
+  if (code !== 0) throw new StartupError(`PostgreSQL could not create its data in ${home}:\n${errors}`);
   renameSync(join(home, 'unfinished'), join(home, 'data'));
 }
 

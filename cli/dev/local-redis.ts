@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { findProgram } from '../../scripts/find-program.js';
+import { StartupError } from '../../src/startup-error.ts';
 import { keep, keptSecret } from './kept-value.ts';
 import { type LocalServer, startServerProcess } from './server-process.ts';
 
@@ -16,7 +17,7 @@ export interface LocalRedisOptions {
 /** Starts a private Redis on loopback. The same folder and port give the same URL again. */
 export async function startLocalRedis(options: LocalRedisOptions): Promise<LocalServer> {
   const program = findProgram('redis-server');
-  if (!program) throw new Error('Redis is not installed. Install redis-server, or set REDIS_URL.');
+  if (!program) throw new StartupError('Redis is not installed. Install redis-server, or set REDIS_URL.');
   const folder = resolve(options.folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const password = keptSecret(join(folder, 'password'));

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { StartupError } from '../../src/startup-error.ts';
 
 export interface Account {
   uid: number;
@@ -12,7 +13,7 @@ export function postgresAccount(): Account | undefined {
     Number.parseInt(spawnSync('/usr/bin/id', [flag, 'postgres'], { encoding: 'utf8' }).stdout, 10);
   const account = { uid: ask('-u'), gid: ask('-g') };
   if (Number.isNaN(account.uid)) {
-    throw new Error(
+    throw new StartupError(
       'PostgreSQL does not run as root, and there is no user "postgres". Run this as an ordinary user, or set DATABASE_URL.',
     );
   }

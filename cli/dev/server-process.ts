@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { StartupError } from '../../src/startup-error.ts';
 import { findFreePort, isPortFree } from './free-port.ts';
 import { keep, readKept } from './kept-value.ts';
 import { findProcess, identifyProcess } from './process-identity.ts';
@@ -63,7 +64,7 @@ async function startOnPort(recipe: ServerRecipe, port: number): Promise<LocalSer
   if (!(await waitUntil(() => hasEnded() || isReady())) || hasEnded()) {
     await stop({ abrupt: true });
     const lastLines = readFileSync(logFile, 'utf8').trim().split('\n').slice(-6).join('\n');
-    throw new Error(`${recipe.name} did not start. The end of ${logFile}:\n${lastLines}`);
+    throw new StartupError(`${recipe.name} did not start. The end of ${logFile}:\n${lastLines}`);
   }
   return { url: recipe.url(port), port, ended, stop };
 }
@@ -84,7 +85,7 @@ async function stopOrphan({ name, folder }: ServerRecipe): Promise<void> {
   if (pid === undefined) return;
   process.kill(pid, 'SIGINT');
   if (!(await waitUntil(() => findProcess(identity) === undefined))) {
-    throw new Error(`An earlier ${name} (process ${pid}) still uses ${folder} and does not stop.`);
+    throw new StartupError(`An earlier ${name} (process ${pid}) still uses ${folder} and does not stop.`);
   }
 }
 

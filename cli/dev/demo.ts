@@ -1,0 +1,100 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ApiCaller, ApiRefusal, apiCaller, ignoreStatus } from './api-caller.ts';
+import { keep, readKept } from './kept-value.ts';
+import type { SampleReceiver } from './sample-receiver.ts';
+import { failed, succeeded } from './terminal.ts';
+
+export const SAMPLE_EVENT = {
+  type: 'points.earned',
+  data: { memberId: 'mem_42', points: 120, balance: 1370 },
+};
+
+const EXTERNAL_ID = 'demo';
+const SCOPES = ['events:write', 'webhooks:read', 'webhooks:write'];
+const ARRIVAL_MS = 15_000;
+
+export interface Demo {
+  apiUrl: string;
+  adminToken: string;
+  organizationId: string;
+  keys: { test: string; live: string };
+}
+
+/** Finds the demo organization and its keys, and makes afresh whatever the user has deleted or revoked. */
+export async function prepareDemo(apiUrl: string, adminToken: string, dataDir: string): Promise<Demo> {
+  const admin = apiCaller(apiUrl, adminToken);
+  const organizationId = await findOrCreateOrganization(admin);
+
+  async function keyFor(environment: 'test' | 'live'): Promise<string> {
+    const file = join(dataDir, `demo-${environment}-key`);
+    const kept = readKept(file);
+    if (kept && (await apiCaller(apiUrl, kept)('GET', '/v1/event-types').catch(ignoreStatus(401))))
+      return kept;
+    const path = `/v1/admin/organizations/${organizationId}/api-keys`;
+    const { key } = await admin<{ key: string }>('POST', path, { environment, scopes: SCOPES, name: 'Demo' });
+    return keep(file, key);
+  }
+  return {
+    apiUrl,
+    adminToken,
+    organizationId,
+    keys: { test: await keyFor('test'), live: await keyFor('live') },
+  };
+}
+
+async function findOrCreateOrganization(admin: ApiCaller): Promise<string> {
+  const path = '/v1/admin/organizations';
+  const [found] = (await admin<{ data: { id: string }[] }>('GET', `${path}?externalId=${EXTERNAL_ID}`)).data;
+  if (found) return found.id;
+  const { id } = await admin<{ id: string }>('POST', path, { name: 'Demo', externalId: EXTERNAL_ID });
+  succeeded('Created the organization "Demo"');
+  return id;
+}
+
+/** A secret is shown only once, so each start rotates the endpoint's to learn it. */
+export async function registerReceiver(demo: Demo, receiver: SampleReceiver, dataDir: string): Promise<void> {
+  type Endpoint = { id: string; secret: string };
+  const tenant = apiCaller(demo.apiUrl, demo.keys.test);
+  const url = `http://${receiver.address}/webhooks`;
+  const idFile = join(dataDir, 'sample-endpoint-id');
+  const id = readKept(idFile);
+  const changes = { url, isActive: true, rotateSecret: true };
+  let endpoint =
+    id && (await tenant<Endpoint>('PATCH', `/v1/webhook-endpoints/${id}`, changes).catch(ignoreStatus(404)));
+  if (!endpoint) {
+    const catalog = await tenant<{ data: { name: string }[] }>('GET', '/v1/event-types?limit=200');
+    const eventTypes = catalog.data.map(({ name }) => name);
+    endpoint = await tenant<Endpoint>('POST', '/v1/webhook-endpoints', {
+      url,
+      eventTypes,
+      description: 'Sample receiver',
+    });
+    keep(idFile, endpoint.id);
+  }
+  receiver.secret = endpoint.secret;
+}
+
+/** Publishes an event, and waits for the receiver to verify it. */
+export async function showDelivery(
+  demo: Demo,
+  receiver: SampleReceiver,
+  stopping: AbortSignal,
+): Promise<void> {
+  const id = `demo_${randomBytes(6).toString('hex')}`;
+  const verified = new Promise<boolean>((resolve) => {
+    receiver.on('verified', (eventId) => eventId === id && resolve(true));
+  });
+  await apiCaller(demo.apiUrl, demo.keys.test)('POST', '/v1/events', { id, ...SAMPLE_EVENT });
+  const gaveUp = sleep(ARRIVAL_MS, false, { ref: false, signal: stopping });
+  if (!(await Promise.race([verified, gaveUp]))) {
+    failed(`The sample event has not arrived. GET /v1/events/${id} says why.`);
+  }
+}
+
+/** For `catch`: the user may have changed the demo, by retiring its event type say, and that stops nothing. */
+export function reportRefusal(error: unknown): void {
+  if (!(error instanceof ApiRefusal)) throw error;
+  failed(`The sample delivery cannot be shown. ${error.message}`);
+}

@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import { join, resolve } from 'node:path';
+import { startApi } from '../../api/start-api.ts';
+import { migrate } from '../../src/db/migrate.ts';
+import { StartupError } from '../../src/startup-error.ts';
+import { startWorker } from '../../workers/start-worker.ts';
+import { prepareDemo, registerReceiver, reportRefusal, showDelivery } from './demo.ts';
+import { createDevLogger } from './dev-logger.ts';
+import { readDevSettings } from './dev-settings.ts';
+import { keptFreePort } from './free-port.ts';
+import { loadCatalogs } from './load-catalogs.ts';
+import { lockDataDir } from './lock-data-dir.ts';
+import { printGuide } from './print-guide.ts';
+import { SampleReceiver } from './sample-receiver.ts';
+import { installServers, startServers } from './start-servers.ts';
+import { note } from './terminal.ts';
+
+/** An attempt in flight may take 10 s, and the API and the servers a little more. */
+const STOP_DEADLINE_MS = 20_000;
+
+/** Runs everything on this machine, and resolves once a signal has come and all of it has stopped. */
+export async function runDev(): Promise<void> {
+  await installServers();
+  const stopping = new AbortController();
+  // These stay on: one Ctrl-C arrives up to three times, from the terminal, npm and the launcher.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopping.abort());
+  const stopped = once(stopping.signal, 'abort').then(announceStop);
+
+  // Stops its parts in the reverse of the order that they started in, however this function ends.
+  await using started = new AsyncDisposableStack();
+  try {
+    await start(started, stopping);
+  } catch (error) {
+    if (!stopping.signal.aborted) throw error;
+  }
+  await stopped;
+  if (stopping.signal.reason instanceof StartupError) throw stopping.signal.reason;
+}
+
+function announceStop(): void {
+  console.log('\nStopping…');
+  // PostgreSQL and Redis end with this process, however it ends.
+  setTimeout(() => {
+    note('Stopped before all was finished. An attempt that was not recorded will be made again.');
+    process.exit(1);
+  }, STOP_DEADLINE_MS).unref();
+}
+
+async function start(started: AsyncDisposableStack, stopping: AbortController): Promise<void> {
+  const dataDir = resolve(process.env.DATA_DIR?.trim() || '.data');
+  started.use(lockDataDir(dataDir));
+  const given = await readDevSettings(dataDir);
+  const urls = await startServers(dataDir, started, stopping);
+  stopping.signal.throwIfAborted();
+
+  const receiver = started.use(new SampleReceiver(given.BRAND));
+  await receiver.listen(await keptFreePort(join(dataDir, 'sample-receiver-port')));
+  const allowed = given.ALLOW_PRIVATE_TARGETS;
+  if (allowed.length > 0) note(`ALLOW_PRIVATE_TARGETS: every tenant may send to ${allowed.join(', ')}`);
+  const settings = { ...given, ...urls, ALLOW_PRIVATE_TARGETS: [receiver.address, ...allowed] };
+
+  await migrate(settings.DATABASE_URL);
+  await loadCatalogs(settings.DATABASE_URL, dataDir);
+  const logFile = join(dataDir, 'hookwright.log');
+  const log = createDevLogger(settings.LOG_LEVEL, logFile, `http://${receiver.address}`);
+  started.adopt(await startApi(settings, log), (api) => api.stop());
+  const demo = await prepareDemo(
+    `http://127.0.0.1:${settings.PORT}`,
+    String(settings.ADMIN_TOKEN[0]),
+    dataDir,
+  );
+  // Before the worker starts, so that deliveries left from the last run meet a receiver that is ready.
+  await registerReceiver(demo, receiver, dataDir).catch(reportRefusal);
+  started.adopt(await startWorker(settings, log), (worker) => worker.stop());
+  stopping.signal.throwIfAborted();
+
+  await showDelivery(demo, receiver, stopping.signal).catch(reportRefusal);
+  printGuide(demo, logFile);
+}
