@@ -43,7 +43,7 @@ export async function openServices<Queues extends JobQueues>(
   const [installation] = await db.sql<{ id: string }>('select id from installation');
   const queues = openQueues(String(installation?.id));
   const allowed = settings.ALLOW_PRIVATE_TARGETS.flatMap((text) => parsePrivateTarget(text) ?? []);
-  const egress = new EgressClient({ allowed, ownPorts: ownPorts(settings) });
+  const egress = new EgressClient({ allowed, ownPorts: ownPorts(settings), proxy: settings.EGRESS_PROXY });
   if (allowed.length > 0) {
     log.warn(`ALLOW_PRIVATE_TARGETS: every tenant may send to ${settings.ALLOW_PRIVATE_TARGETS.join(', ')}`);
   }

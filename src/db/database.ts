@@ -43,7 +43,7 @@ export class Session {
 }
 
 export class Database extends Session {
-  readonly #orm: MikroORM;
+  readonly #orm: Pick<MikroORM, 'close'>;
 
   constructor(url: string) {
     const orm = new MikroORM(

@@ -5,6 +5,13 @@ import type { Session } from './database.ts';
 
 const FOLDER = join(import.meta.dirname, 'routines');
 const MARK = 'Installed by hookwright migrate.';
+/**
+ * A routine is planned once for each connection, often while the queue tables are empty, and must still
+ * be quick when they hold a million rows. So it may only look rows up by index. Where two indexes fit,
+ * the routine rules the wrong one out by writing its column as `column + 0`.
+ */
+const PLANNING = `set plan_cache_mode = force_generic_plan set enable_seqscan = off
+  set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off`;
 
 /** Each file defines the one function that it is named for. */
 function readRoutines(): { name: string; source: string }[] {
@@ -40,6 +47,7 @@ export async function installRoutines(session: Session): Promise<boolean> {
     await tx.sql('set local check_function_bodies = off');
     for (const { name, source } of readRoutines()) {
       await tx.sql(source);
+      if (source.includes('language plpgsql')) await tx.sql(`alter function ${name} ${PLANNING}`);
       await tx.sql(`comment on function ${name} is '${MARK}'`);
     }
     return true;

@@ -12,13 +12,13 @@ export function refuseProxyUrl(text: string): string | undefined {
   const url = URL.parse(text);
   return url?.protocol === 'http:' && url.pathname === '/' && !url.search && !url.hash
     ? undefined
-    : 'The proxy must be a URL like http://proxy.internal:3128, with any user:password@ percent-encoded.';
+    : 'must be a URL like http://proxy.internal:3128, with any user:password@ percent-encoded';
 }
 
 /** The proxy is given the checked address, so it has no name to resolve to another. */
 export function dialThroughProxy(proxyUrl: string): Dial {
   const refusal = refuseProxyUrl(proxyUrl);
-  if (refusal) throw new Error(refusal);
+  if (refusal) throw new Error(`The proxy ${refusal}.`);
   const proxy = new URL(proxyUrl);
   const credentials = Buffer.from(percentDecode(`${proxy.username}:${proxy.password}`)).toString('base64');
   const authorization = proxy.username ? { 'proxy-authorization': `Basic ${credentials}` } : {};

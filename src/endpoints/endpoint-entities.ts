@@ -35,7 +35,7 @@ export const Gate = defineEntity({
     suspended: p.boolean(),
     autoResume: p.boolean(),
     maxConcurrency: p.integer(),
-    rateLimit: p.double().nullable(),
+    rateLimit: p.double().$type<number>().nullable(),
     failures: p.integer().default(0),
     lastError: p.text().nullable(),
     disabledAt: p.datetime().nullable(),

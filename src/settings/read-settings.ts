@@ -34,8 +34,9 @@ export function publicUrl({ PUBLIC_URL, HOST, PORT }: Settings): string {
 }
 
 /** The ports of our own servers, which no allowance of private targets opens. */
-export function ownPorts({ PORT, WORKER_PORT, DATABASE_URL, REDIS_URL }: Settings): number[] {
+export function ownPorts({ PORT, WORKER_PORT, DATABASE_URL, REDIS_URL, EGRESS_PROXY }: Settings): number[] {
   const postgres = Number(new URL(DATABASE_URL).port || 5432);
   const redis = Number(new URL(REDIS_URL).port || 6379);
-  return [PORT, postgres, redis, ...(WORKER_PORT ? [WORKER_PORT] : [])];
+  const proxy = EGRESS_PROXY ? Number(new URL(EGRESS_PROXY).port || 80) : undefined;
+  return [PORT, WORKER_PORT, postgres, redis, proxy].filter((port) => port !== undefined);
 }

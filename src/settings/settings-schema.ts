@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parsePrivateTarget } from '../egress/private-targets.ts';
+import { refuseProxyUrl } from '../egress/proxy-tunnel.ts';
 
 const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const DURATION = /^(\d{1,6}(?:\.\d+)?) ?([smhd])$/i;
@@ -63,6 +64,14 @@ export const settingsSchema = z.object({
     .stringbool({ error: 'must be true or false' })
     .default(true)
     .describe("The default for new endpoints' autoResume."),
+  EGRESS_PROXY: z
+    .string()
+    .superRefine((text, context) => {
+      const refusal = refuseProxyUrl(text);
+      if (refusal) context.addIssue(refusal);
+    })
+    .optional()
+    .describe('An HTTP proxy that every delivery is tunnelled through.'),
   ALLOW_PRIVATE_TARGETS: commaSeparated(privateTarget)
     .default([])
     .describe('Private addresses that every tenant may send to.'),

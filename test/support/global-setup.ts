@@ -8,6 +8,7 @@ import { createCertificates } from './certificates.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
+    runId: number;
     /** A superuser's URL. */
     postgresUrl: string;
     redisUrl: string;
@@ -32,6 +33,7 @@ export default async function setUp(project: TestProject) {
     given(process.env.TEST_REDIS_URL) ??
       startLocalRedis({ folder: join(folder, 'redis'), settings: { databases: 256, appendonly: 'no' } }),
   ]);
+  project.provide('runId', Date.now());
   project.provide('postgresUrl', postgres.url);
   project.provide('redisUrl', redis.url);
   project.provide('certificateDir', certificateDir);

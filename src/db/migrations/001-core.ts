@@ -151,6 +151,8 @@ create table deliveries (
   event_key bigint not null,
   received_at timestamptz not null,
   created_at timestamptz not null,
+  -- When it was created or last replayed.
+  queued_at timestamptz not null default now(),
   next_attempt_at timestamptz,
   abandoned_at timestamptz,
   tenant_key integer not null,
@@ -189,7 +191,7 @@ create sequence work_numbers;
 
 -- A row for each delivery that is not finished.
 --   parked    waits for a ticket, and has no job
---   ticketed  holds one of its gate's tickets and a runnable job, and a lease while it is being sent
+--   ticketed  has held a ticket and a runnable job since due_at, and has a lease while it is being sent
 --   delayed   waits for due_at, and has a delayed job
 create table open_deliveries (
   delivery_id uuid primary key,
@@ -203,10 +205,8 @@ create table open_deliveries (
   stage text not null default 'parked'
 ) with (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cost_delay = 0,
         vacuum_truncate = false);
-create index open_deliveries_parked on open_deliveries (endpoint_key, event_key) where stage = 'parked';
-create index open_deliveries_by_endpoint on open_deliveries (endpoint_key, delivery_id);
-create index open_deliveries_ticketed on open_deliveries (due_at) where stage = 'ticketed';
-create index open_deliveries_delayed on open_deliveries (due_at) where stage = 'delayed';
+create index open_deliveries_by_endpoint on open_deliveries (endpoint_key, stage, event_key);
+create index open_deliveries_due on open_deliveries (due_at) where due_at is not null;
 
 create table missed_events (
   endpoint_key integer not null,
@@ -227,6 +227,8 @@ create table backlog_tasks (
   -- An automatic recovery takes only what was missed or abandoned from this time on.
   trouble_since timestamptz,
   event_cursor bigint not null default 0,
+  -- An abandoning passed a delivery that was in flight.
+  skipped boolean not null default false,
   delivery_cursor uuid not null default '00000000-0000-0000-0000-000000000000',
   created_at timestamptz not null default clock_timestamp()
 );

@@ -5,7 +5,7 @@
 -- Claiming and the first half of recording lock open deliveries without it. To stay clear of deadlock, a
 -- holder of this lock skips such rows and never waits for them.
 create function lock_tenants(endpoint_keys integer[]) returns void
-language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+language plpgsql as $$
 begin
   perform from tenants
   where key = any(array(select distinct tenant_key from gates where endpoint_key = any(endpoint_keys)))

@@ -1,0 +1,30 @@
+import { Hono } from 'hono';
+import type { Queues } from '../queues/queues.ts';
+import { healthRoutes } from '../src/http/health.ts';
+import { Refusal } from '../src/refusal.ts';
+import { publicUrl } from '../src/settings/read-settings.ts';
+import { BULL_BOARD_PATH, bullBoard } from './bull-board.ts';
+import { errorResponse } from './error-response.ts';
+import { type ApiEnv, mountRoute } from './mount-route.ts';
+import { openApiDocument } from './openapi.ts';
+import type { ApiServices } from './route.ts';
+import { ROUTES } from './route-table.ts';
+
+export function createApp(services: ApiServices, queues: Queues, stopping: AbortSignal): Hono<ApiEnv> {
+  const { db, log, settings } = services;
+  const app = new Hono<ApiEnv>({ strict: false });
+  for (const route of ROUTES) mountRoute(app, services, route);
+  // Publishing goes on without Redis, so the API is ready without it.
+  app.route('/', healthRoutes({ PostgreSQL: () => db.sql('select') }, stopping));
+  app.route(BULL_BOARD_PATH, bullBoard(queues, settings));
+  let document: object | undefined;
+  app.get('/openapi.json', (c) => {
+    document ??= openApiDocument(ROUTES, publicUrl(settings));
+    return c.json(document);
+  });
+  app.notFound((c) =>
+    errorResponse(new Refusal('not_found', `There is no ${c.req.method} call at this path.`), c, log),
+  );
+  app.onError((error, c) => errorResponse(error, c, log));
+  return app;
+}

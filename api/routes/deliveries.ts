@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { attemptView, deliveryView, showAttempt, showDelivery } from '../../src/deliveries/delivery-view.ts';
+import {
+  deliveryQuery,
+  findDelivery,
+  listAttempts,
+  listDeliveries,
+} from '../../src/deliveries/find-deliveries.ts';
+import { resendDelivery } from '../../src/deliveries/resend-delivery.ts';
+import { mapPage, pageFields, pageSchema } from '../../src/input/page.ts';
+import { defineRoute, type Route } from '../route.ts';
+
+const params = z.object({ id: z.uuid() });
+const read = { method: 'GET', access: 'webhooks:read', status: 200 } as const;
+const resend = {
+  method: 'POST',
+  access: 'webhooks:write',
+  params,
+  body: z.strictObject({}),
+  status: 202,
+} as const;
+
+export const deliveryRoutes: Route[] = [
+  defineRoute({
+    ...read,
+    name: 'listDeliveries',
+    summary: 'Search the delivery log',
+    path: '/v1/webhook-deliveries',
+    query: deliveryQuery,
+    response: pageSchema(deliveryView),
+    handle: async ({ services, tenant, query }) =>
+      mapPage(await listDeliveries(services.db, tenant, query), showDelivery),
+  }),
+  defineRoute({
+    ...read,
+    name: 'getDelivery',
+    summary: 'Show a delivery',
+    path: '/v1/webhook-deliveries/:id',
+    params,
+    response: deliveryView,
+    handle: async ({ services, tenant, params }) =>
+      showDelivery(await findDelivery(services.db, tenant, params.id)),
+  }),
+  defineRoute({
+    ...read,
+    name: 'listAttempts',
+    summary: "List a delivery's attempts, those before a replay too",
+    path: '/v1/webhook-deliveries/:id/attempts',
+    params,
+    query: z.strictObject(pageFields(z.int())),
+    response: pageSchema(attemptView),
+    handle: async ({ services, tenant, params, query }) =>
+      mapPage(await listAttempts(services.db, tenant, params.id, query), showAttempt),
+  }),
+  defineRoute({
+    ...resend,
+    name: 'replayDelivery',
+    summary: 'Send a delivery again, with a full fresh set of attempts',
+    path: '/v1/webhook-deliveries/:id/replay',
+    response: z.object({ status: z.literal('pending') }),
+    async handle({ services, tenant, params }) {
+      await resendDelivery(services, tenant, params.id, 'replay');
+      return { status: 'pending' as const };
+    },
+  }),
+  defineRoute({
+    ...resend,
+    name: 'retryDelivery',
+    summary: "Make a failed delivery's next attempt now",
+    path: '/v1/webhook-deliveries/:id/retry',
+    response: z.object({ status: z.literal('failed') }),
+    async handle({ services, tenant, params }) {
+      await resendDelivery(services, tenant, params.id, 'retry');
+      return { status: 'failed' as const };
+    },
+  }),
+];

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { startBacklogTask } from '../../src/deliveries/backlog-tasks.ts';
+import { sendEvent, sendExample } from '../../src/deliveries/send-event.ts';
+import { endpointView, showEndpoint } from '../../src/endpoints/endpoint-view.ts';
+import { findEndpoint } from '../../src/endpoints/find-endpoints.ts';
+import { recoverEndpoint } from '../../src/endpoints/recover-endpoint.ts';
+import { identifier, text } from '../../src/input/text.ts';
+import { timeRangeFields } from '../../src/input/time.ts';
+import { defineRoute, type Route } from '../route.ts';
+
+const action = {
+  method: 'POST',
+  access: 'webhooks:write',
+  params: z.object({ id: identifier }),
+  status: 202,
+} as const;
+
+const timeRange = z
+  .strictObject(timeRangeFields)
+  .refine(({ since, until }) => !since || !until || since <= until, {
+    path: ['until'],
+    error: 'must not be before since',
+  });
+
+const sent = z.object({ eventId: z.string(), deliveryId: z.string(), status: z.literal('pending') });
+
+export const endpointActionRoutes: Route[] = [
+  defineRoute({
+    ...action,
+    name: 'recoverEndpoint',
+    summary: 'Queue the events that an endpoint missed, and replay its abandoned deliveries',
+    path: '/v1/webhook-endpoints/:id/recover',
+    body: timeRange,
+    response: endpointView,
+    async handle({ services, tenant, params, body }) {
+      const endpoint = await findEndpoint(services.db, tenant, params.id);
+      await recoverEndpoint(services, endpoint, body);
+      return showEndpoint(services.db, endpoint);
+    },
+  }),
+  defineRoute({
+    ...action,
+    name: 'abandonDeliveries',
+    summary: "Give up an endpoint's waiting deliveries",
+    path: '/v1/webhook-endpoints/:id/abandon',
+    body: timeRange,
+    response: endpointView,
+    async handle({ services, tenant, params, body }) {
+      const endpoint = await findEndpoint(services.db, tenant, params.id);
+      await startBacklogTask(services, endpoint.key, 'abandon', body);
+      return showEndpoint(services.db, endpoint);
+    },
+  }),
+  defineRoute({
+    ...action,
+    name: 'sendEvent',
+    summary: 'Queue one stored event for an endpoint',
+    path: '/v1/webhook-endpoints/:id/send',
+    body: z.strictObject({ eventId: text(256) }),
+    response: sent,
+    handle: async ({ services, tenant, params, body }) =>
+      sendEvent(services, tenant, await findEndpoint(services.db, tenant, params.id), body.eventId),
+  }),
+  defineRoute({
+    ...action,
+    name: 'testEndpoint',
+    summary: "Send an event type's example to an endpoint of a test tenant",
+    path: '/v1/webhook-endpoints/:id/test',
+    body: z.strictObject({ type: z.string().max(200) }),
+    response: sent,
+    handle: async ({ services, tenant, params, body }) =>
+      sendExample(services, tenant, await findEndpoint(services.db, tenant, params.id), body.type),
+  }),
+];

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { acceptEvent } from '../../src/events/accept-event.ts';
+import {
+  batchInput,
+  EVENT_TOO_LARGE,
+  eventInput,
+  MAX_BATCH_BYTES,
+  MAX_EVENT_BYTES,
+} from '../../src/events/event-input.ts';
+import { eventView, showEvent } from '../../src/events/event-view.ts';
+import { eventQuery, listEvents } from '../../src/events/find-events.ts';
+import type { NewEvent } from '../../src/events/store-events.ts';
+import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
+import { mapPage, pageSchema } from '../../src/input/page.ts';
+import { identifier } from '../../src/input/text.ts';
+import { elementsOf, membersOf } from '../../src/json/cut-json.ts';
+import { Refusal } from '../../src/refusal.ts';
+import { defineRoute, type Route } from '../route.ts';
+
+const receipt = z.object({
+  id: z.string(),
+  deliveries: z.int().describe('How many were queued.'),
+  duplicate: z.boolean(),
+});
+
+const placeInBatch = (refusal: Refusal, index: number): Refusal => refusal.within(`events.${index}`);
+
+export const eventRoutes: Route[] = [
+  defineRoute({
+    name: 'publishEvent',
+    summary: 'Publish an event',
+    method: 'POST',
+    path: '/v1/events',
+    access: 'publish',
+    body: eventInput,
+    bodyLimit: { bytes: MAX_EVENT_BYTES, message: EVENT_TOO_LARGE },
+    status: 202,
+    otherStatus: { status: 200, when: 'The event was published before, and nothing is queued.' },
+    response: receipt,
+    async handle({ services: { catalog, directory, publisher }, caller, body, bodyText, useOtherStatus }) {
+      const event = await acceptEvent({ catalog, directory, tenant: caller.tenant }, body, bodyText);
+      const published = await publisher.publish(event);
+      if (published.duplicate) useOtherStatus();
+      return published;
+    },
+  }),
+  defineRoute({
+    name: 'publishEvents',
+    summary: 'Publish up to 1,000 events, all or nothing',
+    method: 'POST',
+    path: '/v1/events/batch',
+    access: 'publish',
+    body: batchInput,
+    bodyLimit: { bytes: MAX_BATCH_BYTES, message: 'A batch may be at most 10 MiB.' },
+    status: 202,
+    response: z.object({ data: z.array(receipt) }),
+    async handle({ services: { catalog, directory, publisher }, caller, body, bodyText }) {
+      const intake = { catalog, directory, tenant: caller.tenant };
+      const texts = elementsOf(membersOf(bodyText).get('events') ?? '[]');
+      const events: NewEvent[] = [];
+      for (const [index, input] of body.events.entries()) {
+        try {
+          events.push(await acceptEvent(intake, input, texts[index] ?? ''));
+        } catch (error) {
+          throw error instanceof Refusal ? placeInBatch(error, index) : error;
+        }
+      }
+      return { data: await publisher.publishAll(events, placeInBatch) };
+    },
+  }),
+  defineRoute({
+    name: 'listEvents',
+    summary: 'List events',
+    method: 'GET',
+    path: '/v1/events',
+    access: 'webhooks:read',
+    query: eventQuery,
+    status: 200,
+    response: pageSchema(eventView),
+    handle: async ({ services, tenant, query }) =>
+      mapPage(await listEvents(services.db, tenant, query), (event) => showEvent(tenant, event)),
+  }),
+  defineRoute({
+    name: 'getEvent',
+    summary: "Show an event, its deliveries, and why each other endpoint didn't get it",
+    method: 'GET',
+    path: '/v1/events/:id',
+    access: 'webhooks:read',
+    params: z.object({ id: identifier }),
+    status: 200,
+    response: eventTrace,
+    handle: ({ services, tenant, params }) => traceEvent(services.db, tenant, params.id),
+  }),
+];

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { backlogEntry, listBacklog } from '../../src/deliveries/backlog.ts';
+import { findTenantOfEvent } from '../../src/events/find-events.ts';
+import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
+import { pageFields, pageSchema } from '../../src/input/page.ts';
+import { identifier } from '../../src/input/text.ts';
+import { notFound } from '../../src/refusal.ts';
+import { defineRoute, type Route } from '../route.ts';
+
+/** The operator's views over all tenants. */
+export const operationRoutes: Route[] = [
+  defineRoute({
+    name: 'listBacklog',
+    summary: 'List the endpoints with the most waiting deliveries',
+    method: 'GET',
+    path: '/v1/admin/backlog',
+    access: 'admin',
+    query: z.strictObject(pageFields(z.int32().min(0))),
+    status: 200,
+    response: pageSchema(backlogEntry),
+    handle: ({ services, query }) => listBacklog(services.db, query),
+  }),
+  defineRoute({
+    name: 'findEvent',
+    summary: 'Find an event by its id, in any tenant',
+    method: 'GET',
+    path: '/v1/admin/events/:id',
+    access: 'admin',
+    params: z.object({ id: identifier }),
+    query: z.strictObject({
+      tenantId: identifier.optional().describe('Needed if several tenants use the id.'),
+    }),
+    status: 200,
+    response: eventTrace.extend({ organizationId: z.string() }),
+    async handle({ services: { db, directory }, params, query }) {
+      const tenant = await (query.tenantId
+        ? directory.tenantById(query.tenantId)
+        : findTenantOfEvent(db, params.id));
+      if (!tenant) throw notFound('tenant');
+      return { ...(await traceEvent(db, tenant, params.id)), organizationId: tenant.organizationId };
+    },
+  }),
+];

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { getRequestListener } from '@hono/node-server';
+import { Queues } from '../queues/queues.ts';
+import { Catalog } from '../src/catalog/catalog.ts';
+import { Publisher } from '../src/events/publisher.ts';
+import { listen } from '../src/http/listen.ts';
+import type { Logger } from '../src/logger.ts';
+import { Directory } from '../src/organizations/directory.ts';
+import { openServices } from '../src/services.ts';
+import { publicUrl } from '../src/settings/read-settings.ts';
+import type { Settings } from '../src/settings/settings-schema.ts';
+import { createApp } from './app.ts';
+
+/** How long a stopping API still takes requests, with /readyz failing, so that clients can move on. */
+const NOTICE_MS = 1000;
+
+export async function startApi(settings: Settings, log: Logger): Promise<{ stop(): Promise<void> }> {
+  const base = await openServices(settings, log, (id) => new Queues(settings.REDIS_URL, id, log));
+  const { db, queues } = base;
+  const services = {
+    ...base,
+    catalog: new Catalog(db),
+    directory: new Directory(db),
+    publisher: new Publisher(base),
+  };
+  const stopping = new AbortController();
+  const serve = getRequestListener(createApp(services, queues, stopping.signal).fetch);
+  await queues.connected();
+  const server = await listen(
+    (request, response) => {
+      if (stopping.signal.aborted) response.shouldKeepAlive = false;
+      void serve(request, response);
+    },
+    settings.HOST,
+    settings.PORT,
+  ).catch(async (error: unknown) => {
+    await base.close();
+    throw error;
+  });
+  log.info({ url: publicUrl(settings) }, 'api started');
+
+  return {
+    async stop() {
+      stopping.abort();
+      await sleep(NOTICE_MS);
+      await drain(server);
+      await base.close();
+      log.info('api stopped');
+    },
+  };
+}
+
+/** Resolves when every request in flight has had its answer. */
+async function drain(server: Server): Promise<void> {
+  const closingIdle = setInterval(() => server.closeIdleConnections(), 50);
+  await once(server.close(), 'close');
+  clearInterval(closingIdle);
+}

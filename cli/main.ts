@@ -1,0 +1,16 @@
+import { Command } from 'commander';
+import { describeError } from '../src/db/database-errors.ts';
+import { Refusal } from '../src/refusal.ts';
+import { StartupError } from '../src/startup-error.ts';
+import { addServerCommands } from './server-commands.ts';
+
+const program = new Command('hookwright').description('A self-hosted webhook platform.');
+addServerCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const { message, stack } = describeError(error);
+  console.error(error instanceof StartupError || error instanceof Refusal ? message : (stack ?? message));
+  process.exit(1);
+}

@@ -1,0 +1,23 @@
+import { createLogger, type Logger } from '../src/logger.ts';
+import { readSettings } from '../src/settings/read-settings.ts';
+import type { Settings } from '../src/settings/settings-schema.ts';
+
+/** Time for an attempt's ten seconds and its record, and within the 15 s that a supervisor is told to give. */
+const STOP_DEADLINE_MS = 14_000;
+
+type Start = (settings: Settings, log: Logger) => Promise<{ stop(): Promise<void> }>;
+
+/** Runs a server process until SIGTERM or SIGINT. */
+export async function serve(role: 'api' | 'worker', start: Start): Promise<never> {
+  const settings = readSettings(process.env, role);
+  const log = createLogger(settings.LOG_LEVEL);
+  const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+  const running = await start(settings, log);
+  await signalled;
+  setTimeout(() => {
+    log.warn('stopped before all was finished: an attempt that was not recorded will be made again');
+    process.exit(0);
+  }, STOP_DEADLINE_MS);
+  await running.stop();
+  process.exit(0);
+}

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import type { Database } from '../src/db/database.ts';
+import { readDatabaseSettings } from '../src/settings/read-settings.ts';
+import { serve } from './serve.ts';
+
+async function withDatabase<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
+  const { DATABASE_URL } = readDatabaseSettings(process.env);
+  const { openDatabase } = await import('../src/db/open-database.ts');
+  const db = await openDatabase(DATABASE_URL);
+  return work(db).finally(() => db.close());
+}
+
+/** The commands that work on the servers directly. Each loads only the code that it runs. */
+export function addServerCommands(program: Command): void {
+  program
+    .command('dev')
+    .description('run everything on this machine, with no settings')
+    .action(async () => (await import('./dev/run-dev.ts')).runDev());
+
+  program
+    .command('migrate')
+    .description('bring the schema up to date')
+    .action(async () => {
+      const { DATABASE_URL } = readDatabaseSettings(process.env);
+      const steps = await (await import('../src/db/migrate.ts')).migrate(DATABASE_URL);
+      console.log(steps.length > 0 ? `Applied: ${steps.join(', ')}.` : 'The schema is up to date.');
+    });
+
+  program
+    .command('api')
+    .description('serve the HTTP API and Bull Board')
+    .action(() => serve('api', async (...args) => (await import('../api/start-api.ts')).startApi(...args)));
+
+  program
+    .command('worker')
+    .description('send deliveries and run the repeatable jobs')
+    .action(() =>
+      serve('worker', async (...args) => (await import('../workers/start-worker.ts')).startWorker(...args)),
+    );
+
+  program
+    .command('cleanup')
+    .description('remove what is older than RETENTION, now')
+    .action(async () => {
+      const { RETENTION } = readDatabaseSettings(process.env);
+      const { purge } = await import('../src/retention/purge.ts');
+      const { events, deliveries, attempts } = await withDatabase((db) => purge(db, RETENTION));
+      console.log(`Removed events: ${events}, deliveries: ${deliveries}, attempts: ${attempts}.`);
+    });
+
+  program
+    .command('catalog')
+    .description('manage the event types')
+    .command('import')
+    .description('load event types')
+    .argument('<name-or-file>', 'the built-in set custas or kustomer, or a JSON file')
+    .action(async (nameOrFile: string) => {
+      const { importCatalog } = await import('../src/catalog/import-catalog.ts');
+      const names = await withDatabase((db) => importCatalog(db, nameOrFile));
+      console.log(
+        `Loaded ${names.length} event ${names.length === 1 ? 'type' : 'types'}: ${names.join(', ')}`,
+      );
+    });
+}

@@ -1,0 +1,83 @@
+import { once } from 'node:events';
+import { type JobsOptions, Queue } from 'bullmq';
+import type { Redis } from 'ioredis';
+import type { Enqueue, Job } from '../src/deliveries/job.ts';
+import type { Logger } from '../src/logger.ts';
+import { RETRIED_BY_RECORD } from './backoff.ts';
+import { toBullJob } from './job-types.ts';
+import { connectFailingFast } from './redis.ts';
+
+/** Nothing is kept of a job that has ended, so its id is free if the sweeper has to add it again. */
+const LEAVE_NOTHING: JobsOptions = { removeOnComplete: true, removeOnFail: true, stackTraceLimit: 0 };
+
+export function queuePrefix(installationId: string): string {
+  return `hookwright:${installationId}`;
+}
+
+export class Queues {
+  readonly url: string;
+  readonly prefix: string;
+  readonly redis: Redis;
+  readonly deliveries: Queue;
+  readonly backlog: Queue;
+  readonly retention: Queue;
+  readonly #log: Logger;
+  readonly #adding = new Set<Promise<void>>();
+
+  constructor(url: string, installationId: string, log: Logger) {
+    this.url = url;
+    this.prefix = queuePrefix(installationId);
+    this.redis = connectFailingFast(url, log);
+    this.#log = log;
+    this.deliveries = this.#open('deliveries', RETRIED_BY_RECORD);
+    this.backlog = this.#open('backlog');
+    this.retention = this.#open('retention');
+  }
+
+  get all(): Queue[] {
+    return [this.deliveries, this.backlog, this.retention];
+  }
+
+  /** Gives Redis a moment to answer. A process starts without it, and catches up when it comes. */
+  async connected(): Promise<void> {
+    if (this.redis.status === 'ready') return;
+    await once(this.redis, 'ready', { signal: AbortSignal.timeout(2000) }).catch(() => {});
+  }
+
+  async add(jobs: readonly Job[]): Promise<void> {
+    const backlog = jobs.filter(({ kind }) => kind === 'backlog').map(toBullJob);
+    const deliveries = jobs.filter(({ kind }) => kind !== 'backlog').map(toBullJob);
+    await Promise.all([
+      deliveries.length > 0 && this.deliveries.addBulk(deliveries),
+      backlog.length > 0 && this.backlog.addBulk(backlog),
+    ]);
+  }
+
+  readonly enqueue: Enqueue = (jobs) => {
+    if (jobs.length === 0 || this.redis.status !== 'ready') return;
+    const adding = this.add(jobs)
+      .catch((error: Error) =>
+        this.#log.warn({ reason: error.message }, 'jobs are left for the sweeper to add'),
+      )
+      .finally(() => this.#adding.delete(adding));
+    this.#adding.add(adding);
+  };
+
+  async close(): Promise<void> {
+    await Promise.all(this.#adding);
+    await Promise.all(this.all.map((queue) => queue.close()));
+    this.redis.disconnect();
+  }
+
+  #open(name: string, options: JobsOptions = {}): Queue {
+    return new Queue(name, {
+      connection: this.redis,
+      prefix: this.prefix,
+      // Either would make `add` wait for a Redis that is away.
+      skipWaitingForReady: true,
+      skipVersionCheck: true,
+      defaultJobOptions: { ...LEAVE_NOTHING, ...options },
+      streams: { events: { maxLen: 100 } },
+    }).on('error', () => {});
+  }
+}

@@ -1,0 +1,22 @@
+import type { Job } from '../src/deliveries/job.ts';
+import type { Queues } from './queues.ts';
+
+/** Keeps the repeatable job that does the retention cleanup, even after a flush or a click in Bull Board. */
+export async function keepRetentionScheduled({ retention }: Queues, retentionMs: number): Promise<void> {
+  const every = Math.min(retentionMs, 60_000);
+  const [scheduler, jobs] = await Promise.all([
+    retention.getJobScheduler('retention'),
+    retention.getJobCountByTypes('delayed', 'waiting', 'active'),
+  ]);
+  if (jobs > 0 && Number(scheduler?.every) === every) return;
+  await retention.removeJobScheduler('retention');
+  await retention.upsertJobScheduler('retention', { every }, { name: 'retention' });
+}
+
+/** Adds every job again if Redis has lost its data, which a missing marker key tells. */
+export async function restoreJobs(queues: Queues, allJobs: () => AsyncIterable<Job[]>): Promise<void> {
+  const marker = `${queues.prefix}:restored`;
+  if (await queues.redis.exists(marker)) return;
+  for await (const jobs of allJobs()) await queues.add(jobs);
+  await queues.redis.set(marker, '1');
+}

@@ -1,0 +1,40 @@
+-- Leases the deliveries whose jobs these are, if they hold a ticket that is still good, and returns all
+-- that their attempts need, as it is now. It waits for no lock. Job numbers are unique, so a row that
+-- matches both lists matches at the same place.
+create function claim_deliveries(ids uuid[], job_numbers bigint[], lease_length interval)
+returns table (
+  "deliveryId" uuid, "endpointKey" integer, "jobNumber" float8, lease float8, probe boolean, epoch integer, "attemptCount" integer,
+  "eventId" text, type text, "occurredAt" float8, data text, changes text, client text,
+  "endpointId" text, url text, profile text, "sealedSecret" text, "sealedHeaders" text, "retrySchedule" float8[],
+  "tenantId" text, "organizationName" text, "allowPrivateTargets" text[]
+)
+language plpgsql as $$
+#variable_conflict use_column
+begin
+  return query
+  with leased as (
+    update open_deliveries set lease = nextval('work_numbers'), lease_until = now() + lease_length
+    where delivery_id = any(array(
+      select delivery_id from open_deliveries o
+      where delivery_id = any(ids) and job_number = any(job_numbers) and stage = 'ticketed' and lease is null
+        and (
+          select (g.active or (o.probe and g.probe_until is not null and g.auto_resume))
+            and not g.paused and not g.suspended and g.tickets <= g.max_concurrency
+            -- Tickets that piled up while no worker took them would all start at once, past the rate.
+            and (g.rate_limit is null or o.probe or o.due_at > now() - interval '500 ms')
+          from gates g where g.endpoint_key = o.endpoint_key)
+      for update skip locked))
+    returning delivery_id, event_key, endpoint_key, job_number, lease, probe
+  )
+  select l.delivery_id, l.endpoint_key, l.job_number::float8, l.lease::float8, l.probe,
+    (select epoch from gates where endpoint_key = l.endpoint_key),
+    (select attempt_count from deliveries where id = l.delivery_id),
+    e.id collate "default", e.type collate "default", round(date_part('epoch', e.occurred_at) * 1000), e.data, e.changes, e.client,
+    p.id, p.url, p.profile, p.sealed_secret, p.sealed_headers, p.retry_schedule,
+    t.id, g.name, g.allow_private_targets
+  from leased l,
+    lateral (select * from events where key = l.event_key limit 1) e,
+    lateral (select * from endpoints where key = l.endpoint_key limit 1) p,
+    lateral (select * from tenants where key = p.tenant_key limit 1) t,
+    lateral (select * from organizations where id = t.organization_id limit 1) g;
+end $$;

@@ -1,0 +1,59 @@
+-- Applies one endpoint's results to its gate, one by one: tickets, the window, failures in a row, and
+-- switching off or on. Returns any job. The caller holds the tenant's lock.
+create function count_results(endpoint integer, results jsonb) returns jsonb
+language plpgsql as $$
+declare
+  gate gates;
+  result jsonb;
+  succeeded boolean;
+  backlog boolean := false;
+  off_because text;
+  resumed boolean := false;
+  trouble_since timestamptz;
+begin
+  select * into gate from gates where endpoint_key = endpoint;
+  trouble_since := coalesce(gate.last_success_at, '-infinity');
+  if gate.window_size < gate.max_concurrency then
+    backlog := exists(select from open_deliveries where endpoint_key = endpoint and stage = 'parked');
+  end if;
+
+  for place in 0 .. jsonb_array_length(results) - 1 loop
+    result := results -> place;
+    succeeded := result ->> 'outcome' = 'delivered';
+    -- Slow start: an endpoint earns its concurrency by answering, and loses it by hanging.
+    if succeeded and backlog and gate.window_size < gate.max_concurrency then
+      gate.window_size := gate.window_size + 1;
+    elsif (result -> 'timedOut')::boolean then
+      gate.window_size := greatest(2, gate.window_size / 2);
+    end if;
+
+    -- An attempt that was in flight when the endpoint was switched changes only its own delivery.
+    continue when result ->> 'outcome' = 'released' or (result -> 'epoch')::integer <> gate.epoch
+      or off_because is not null or resumed;
+    gate.last_error := result ->> 'error';
+    if succeeded then
+      resumed := not gate.active;
+      gate.failures := 0;
+      gate.last_success_at := now();
+    elsif gate.active then
+      gate.failures := gate.failures + 1;
+      if gate.failures >= (result -> 'failureLimit')::integer then
+        off_because := format('%s attempts in a row failed.', gate.failures);
+      end if;
+    end if;
+  end loop;
+
+  update gates
+  set tickets = tickets - jsonb_array_length(results), window_size = gate.window_size, failures = gate.failures,
+    last_error = gate.last_error, last_success_at = gate.last_success_at
+  where endpoint_key = endpoint;
+
+  if off_because is not null then
+    perform switch_off(endpoint, off_because, true);
+  elsif resumed then
+    perform switch_on(endpoint);
+    insert into backlog_tasks (endpoint_key, kind, trouble_since) values (endpoint, 'recover', trouble_since);
+    return jsonb_build_array(jsonb_build_object('kind', 'backlog', 'endpointKey', endpoint));
+  end if;
+  return '[]';
+end $$;

@@ -1,0 +1,16 @@
+-- Takes back the deliveries of workers that died or froze. No attempt is counted.
+create function expire_leases() returns jsonb
+language plpgsql as $$
+declare
+  ids uuid[];
+  endpoint_keys integer[];
+begin
+  select array_agg(delivery_id), array_agg(endpoint_key) into ids, endpoint_keys
+  from (select * from open_deliveries where due_at < now() and lease_until < now() limit 5000) expired;
+  if ids is null then
+    return '[]';
+  end if;
+  perform lock_tenants(endpoint_keys);
+  return reschedule_deliveries(array(
+    select delivery_id from open_deliveries where delivery_id = any(ids) and lease_until < now() for update skip locked));
+end $$;

@@ -1,0 +1,46 @@
+-- Stores events, and for each (event, endpoint) target either queues a delivery or, if the endpoint is off,
+-- notes the event as missed. A target names its event by its place in the event arrays, from 1.
+-- Returns the jobs, and the endpoints that were off. An id that is taken fails the whole call.
+create function publish_events(
+  tenant_keys integer[], ids text[], types text[], occurred_ats timestamptz[], ordering_keys text[],
+  subject_lists json[], clients text[], changes text[], data text[],
+  target_events integer[], target_endpoints integer[]
+) returns jsonb
+language plpgsql as $$
+declare
+  received constant timestamptz := date_trunc('milliseconds', now());
+  -- Keys follow the order of acceptance, which is the order in which parked deliveries are admitted.
+  keys constant bigint[] := array(select nextval('event_keys') from generate_series(1, cardinality(ids)));
+  endpoint_keys constant integer[] := array(select distinct unnest(target_endpoints));
+  off integer[];
+begin
+  -- Inserting in id order keeps two calls with the same ids from deadlocking.
+  insert into events (key, tenant_key, received_at, occurred_at, id, type, ordering_key, subjects, client, changes, data)
+  select keys[n], tenant_keys[n], received, occurred_ats[n], ids[n], types[n], ordering_keys[n],
+    case when subject_lists[n] is not null then array(select json_array_elements_text(subject_lists[n])) end,
+    clients[n], publish_events.changes[n], publish_events.data[n]
+  from (select n from generate_subscripts(ids, 1) n order by ids[n] collate "C", tenant_keys[n]) places;
+
+  if cardinality(endpoint_keys) = 0 then
+    return '{"off": [], "jobs": []}';
+  end if;
+
+  perform lock_tenants(endpoint_keys);
+  off := array(select endpoint_key from gates where endpoint_key = any(endpoint_keys) and not active);
+
+  if cardinality(off) > 0 then
+    insert into missed_events (endpoint_key, event_key, received_at, noted_at)
+    select endpoint, keys[n], received, clock_timestamp()
+    from unnest(target_events, target_endpoints) target(n, endpoint) where endpoint = any(off);
+  end if;
+
+  with queued as (
+    insert into deliveries (id, event_key, received_at, created_at, tenant_key, endpoint_key, event_type)
+    select uuid_v7(), keys[n], received, clock_timestamp(), tenant_keys[n], endpoint, types[n]
+    from unnest(target_events, target_endpoints) target(n, endpoint) where endpoint <> all(off)
+    returning id, event_key, endpoint_key
+  )
+  insert into open_deliveries (delivery_id, event_key, endpoint_key) select * from queued;
+
+  return jsonb_build_object('off', off, 'jobs', admit_deliveries(endpoint_keys));
+end $$;

@@ -1,0 +1,38 @@
+-- For jobs that could not claim: a retry that is due or promoted, or a ticket that is no longer good.
+-- Each delivery goes to the gate again. One that gets a ticket keeps its job, whose number is returned
+-- in `kept`; the others are parked.
+create function readmit_deliveries(ids uuid[], job_numbers bigint[]) returns jsonb
+language plpgsql as $$
+declare
+  endpoint_keys constant integer[] := array(
+    select distinct endpoint_key from open_deliveries where delivery_id = any(ids) and job_number = any(job_numbers));
+  waiting uuid[];
+  probes uuid[];
+  ticket_holders integer[];
+  jobs jsonb := '[]';
+begin
+  perform lock_tenants(endpoint_keys);
+  select array_agg(delivery_id) filter (where not probe), array_agg(delivery_id) filter (where probe),
+    array_agg(endpoint_key) filter (where stage = 'ticketed' and not probe)
+  into waiting, probes, ticket_holders
+  from (
+    select * from open_deliveries
+    where delivery_id = any(ids) and job_number = any(job_numbers) and lease is null
+    for update skip locked
+  ) presented;
+
+  if probes is not null then
+    jobs := reschedule_deliveries(probes);
+  end if;
+  perform return_tickets(ticket_holders);
+  update deliveries set next_attempt_at = now() where id = any(waiting) and next_attempt_at > now();
+  update open_deliveries set stage = 'parked', due_at = null where delivery_id = any(waiting);
+  jobs := jobs || admit_deliveries(endpoint_keys);
+  update open_deliveries set job_number = null where delivery_id = any(waiting) and stage = 'parked';
+
+  return (
+    select jsonb_build_object(
+      'kept', coalesce(jsonb_agg(job -> 'jobNumber') filter (where kept), '[]'),
+      'jobs', coalesce(jsonb_agg(job) filter (where not kept), '[]'))
+    from jsonb_array_elements(jobs) job, lateral (select (job ->> 'jobNumber')::bigint = any(job_numbers)) _(kept));
+end $$;

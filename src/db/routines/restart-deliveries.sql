@@ -1,0 +1,18 @@
+-- Gives deliveries a full fresh set of attempts, and returns the ids of those that the purge has not taken.
+-- The caller holds the tenant's lock, and schedules them.
+create function restart_deliveries(ids uuid[], automatic boolean) returns uuid[]
+language plpgsql as $$
+declare
+  restarted_ids uuid[];
+begin
+  perform from events where key = any(array(select event_key from deliveries where id = any(ids))) for key share;
+  with restarted as (
+    update deliveries
+    set status = 'pending', attempt_count = 0, queued_at = clock_timestamp(), next_attempt_at = null,
+      abandoned_at = null, abandoned_on_purpose = false, auto_recovered = auto_recovered or automatic
+    where id = any(ids)
+    returning id
+  )
+  select array(select id from restarted) into restarted_ids;
+  return restarted_ids;
+end $$;

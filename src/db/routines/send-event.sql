@@ -1,0 +1,12 @@
+-- Queues one stored event for one endpoint. Returns null if either has just gone.
+create function send_event(endpoint integer, event bigint) returns jsonb
+language plpgsql as $$
+declare
+  ids uuid[];
+begin
+  perform lock_tenants(array[endpoint]);
+  if exists(select from endpoints where key = endpoint and deleted_at is null) then
+    ids := create_deliveries(endpoint, array[event]);
+  end if;
+  return case when ids <> '{}' then jsonb_build_object('deliveryId', ids[1], 'jobs', reschedule_deliveries(ids)) end;
+end $$;

@@ -1,0 +1,37 @@
+-- Gives a ticket to one delivery of each endpoint whose next probe is due, and returns the jobs.
+create function start_probes() returns jsonb
+language plpgsql as $$
+declare
+  due constant integer[] := array(
+    select endpoint_key from gates where probe_at <= now() and auto_resume and not paused and not suspended
+    order by probe_at limit 200);
+  gate gates;
+  probed uuid;
+  job jsonb;
+  jobs jsonb := '[]';
+begin
+  perform lock_tenants(due);
+  for gate in select * from gates where endpoint_key = any(due) and probe_at <= now() loop
+    if gate.probe_until < now() then
+      update gates set probe_at = null where endpoint_key = gate.endpoint_key;
+      continue;
+    end if;
+    continue when gate.tickets > 0
+      or (select sum(tickets) from gates where tenant_key = gate.tenant_key) >= (select tenant_share from capacity where id);
+
+    probed := choose_probe(gate);
+    if probed is not null then
+      insert into open_deliveries as o (delivery_id, event_key, endpoint_key, stage, probe, due_at, job_number)
+      select id, event_key, endpoint_key, 'ticketed', true, now(), nextval('work_numbers') from deliveries where id = probed
+      on conflict (delivery_id) do update
+      set stage = excluded.stage, probe = true, due_at = excluded.due_at, job_number = excluded.job_number
+      returning delivery_job(o) into job;
+      jobs := jobs || job;
+    end if;
+    update gates
+    set tickets = tickets + (probed is not null)::integer,
+      probe_count = probe_count + 1, probe_at = now() + probe_gap(probe_count + 1)
+    where endpoint_key = gate.endpoint_key;
+  end loop;
+  return jobs;
+end $$;

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import type { Session } from '../db/database.ts';
+import { type Page, type PageRequest, toPage } from '../input/page.ts';
+
+export const backlogEntry = z.object({
+  organizationId: z.string(),
+  organizationName: z.string(),
+  tenantId: z.string(),
+  endpointId: z.string(),
+  waiting: z.int(),
+  oldestReceivedAt: z.date().describe('When the oldest waiting event arrived.'),
+  oldestAgeSeconds: z.int(),
+  reason: z.enum([
+    'suspended',
+    'off',
+    'paused',
+    'retrying',
+    'rate_limited',
+    'at_concurrency',
+    'waiting_for_worker',
+  ]),
+});
+
+type Entry = z.output<typeof backlogEntry>;
+
+/** The endpoints with the most waiting deliveries, over all tenants. A position is a count of entries. */
+export async function listBacklog(
+  db: Session,
+  { limit, cursor = 0 }: PageRequest<number>,
+): Promise<Page<Entry>> {
+  const rows = await db.sql<Omit<Entry, 'oldestReceivedAt'> & { oldest: string }>(
+    `select o.id as "organizationId", o.name as "organizationName", t.id as "tenantId", e.id as "endpointId",
+       waiting::integer, to_json(received_at) as oldest,
+       greatest(0, date_part('epoch', now() - received_at))::integer as "oldestAgeSeconds",
+       case when g.suspended then 'suspended' when not g.active then 'off' when g.paused then 'paused'
+         when delayed * 2 > waiting then 'retrying' when g.wake_at is not null then 'rate_limited'
+         when leased > 0 then 'at_concurrency' else 'waiting_for_worker' end as reason
+     from (
+       select endpoint_key, count(*) - count(lease) as waiting, count(lease) as leased,
+         count(*) filter (where stage = 'delayed') as delayed, min(event_key) filter (where lease is null) as oldest_key
+       from open_deliveries group by endpoint_key
+     ) counted
+     join gates g using (endpoint_key)
+     join endpoints e on e.key = endpoint_key and e.deleted_at is null
+     join tenants t on t.key = e.tenant_key
+     join organizations o on o.id = t.organization_id
+     join lateral (select received_at from events where key = oldest_key limit 1) oldest on true
+     order by waiting desc, endpoint_key limit $1 offset $2`,
+    [limit + 1, cursor],
+  );
+  const entries = rows.map(({ oldest, ...row }) => ({ ...row, oldestReceivedAt: new Date(oldest) }));
+  return toPage(entries, limit, () => cursor + limit);
+}

@@ -1,0 +1,64 @@
+import { v7 as uuidv7 } from 'uuid';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Endpoint } from '../endpoints/endpoint-entities.ts';
+import { findEvent } from '../events/find-events.ts';
+import { storeEvents } from '../events/store-events.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import { conflict, invalid, notFound } from '../refusal.ts';
+import type { Services } from '../services.ts';
+import type { Job } from './job.ts';
+
+export interface Sent {
+  eventId: string;
+  deliveryId: string;
+  status: 'pending';
+}
+
+/** Queues a stored event for one endpoint, whatever that endpoint subscribes to. */
+export async function sendEvent(
+  { db, enqueue }: Services,
+  tenant: TenantRef,
+  endpoint: Endpoint,
+  eventId: string,
+): Promise<Sent> {
+  const event = await findEvent(db, tenant, eventId);
+  const sent = await db.call<{ deliveryId: string; jobs: Job[] } | null>(
+    'send_event',
+    endpoint.key,
+    event.key,
+  );
+  if (!sent) throw notFound('event');
+  enqueue(sent.jobs);
+  return { eventId, deliveryId: sent.deliveryId, status: 'pending' };
+}
+
+/** Makes an event of a type's example, and queues it for this endpoint alone. */
+export async function sendExample(
+  services: Services & { catalog: Catalog },
+  tenant: TenantRef,
+  endpoint: Endpoint,
+  type: string,
+): Promise<Sent> {
+  if (tenant.environment !== 'test') {
+    throw conflict(
+      'test_tenants_only',
+      'Made-up events are sent only in the test environment. Use a test key.',
+    );
+  }
+  const { example } = await services.catalog.require(type, 'type');
+  if (example === null) throw invalid('type', `The catalog has no example of ${type} to send.`);
+  const event = {
+    tenantKey: tenant.key,
+    id: uuidv7(),
+    mayRepeat: false,
+    type,
+    occurredAt: new Date(),
+    orderingKey: null,
+    subjects: null,
+    client: null,
+    changes: null,
+    data: example,
+  };
+  await storeEvents(services.db, [{ event, endpointKeys: [] }]);
+  return sendEvent(services, tenant, endpoint, event.id);
+}

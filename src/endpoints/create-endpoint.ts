@@ -1,0 +1,83 @@
+import { LockMode } from '@mikro-orm/core';
+import { v7 as uuidv7 } from 'uuid';
+import type { Session } from '../db/database.ts';
+import { Organization, type TenantRef } from '../organizations/organization-entities.ts';
+import { PROFILES } from '../profiles/profiles.ts';
+import { conflict, notFound, Refusal } from '../refusal.ts';
+import { checkEventTypes, checkUrl, type EndpointServices } from './endpoint-checks.ts';
+import { Endpoint, Gate } from './endpoint-entities.ts';
+import { sealHeaders } from './endpoint-headers.ts';
+import type { NewEndpoint } from './endpoint-input.ts';
+
+const MAX_ENDPOINTS = 100;
+
+export async function organizationOf(
+  db: Session,
+  tenant: TenantRef,
+  lockMode?: LockMode,
+): Promise<Organization> {
+  const organization = await db.em.findOne(Organization, tenant.organizationId, { lockMode });
+  if (!organization) throw notFound('tenant');
+  return organization;
+}
+
+export async function createEndpoint(
+  services: EndpointServices,
+  tenant: TenantRef,
+  input: NewEndpoint,
+): Promise<{ endpoint: Endpoint; secret: string }> {
+  const { db, keyring, settings, catalog } = services;
+  const organization = await organizationOf(db, tenant);
+  if (organization.plan === 'starter') {
+    throw new Refusal('feature_not_in_plan', 'Webhooks need the growth or enterprise plan.');
+  }
+  const profileName = input.profile ?? 'custas';
+  const profile = PROFILES[profileName];
+  const eventTypes = await checkEventTypes(catalog, input.eventTypes);
+  const headers = sealHeaders(keyring, input.headers ?? [], profile.headerNames(settings.BRAND), []);
+  await checkUrl(services, organization, input.url);
+  const secret = input.secret ?? profile.generateSecret();
+  const id = input.id ?? uuidv7();
+
+  const endpoint = await db.transaction(async (tx) => {
+    // The lock makes the count and the id exact, and keeps a suspension or deletion from passing this by.
+    const { suspended } = await organizationOf(tx, tenant, LockMode.PESSIMISTIC_WRITE);
+    const others = await tx.em.find(Endpoint, { tenantKey: tenant.key, deletedAt: null }, { fields: ['id'] });
+    if (others.some((other) => other.id === id))
+      throw conflict('endpoint_id_taken', `The id ${id} is taken.`, 'id');
+    if (others.length >= MAX_ENDPOINTS) {
+      throw conflict('endpoint_limit_reached', `A tenant may have at most ${MAX_ENDPOINTS} endpoints.`);
+    }
+
+    const now = new Date();
+    const created = tx.em.create(Endpoint, {
+      tenantKey: tenant.key,
+      id,
+      url: input.url,
+      description: input.description,
+      eventTypes,
+      profile: profileName,
+      sealedSecret: keyring.seal(secret),
+      ...headers,
+      retrySchedule: input.retrySchedule,
+      createdAt: now,
+      updatedAt: now,
+    });
+    await tx.em.flush();
+    const active = input.isActive ?? true;
+    tx.em.create(Gate, {
+      endpointKey: created.key,
+      tenantKey: tenant.key,
+      active,
+      disabledAt: active ? null : now,
+      disabledReason: active ? null : 'It was created switched off.',
+      paused: input.paused ?? false,
+      suspended,
+      autoResume: input.autoResume ?? settings.AUTO_RESUME,
+      maxConcurrency: input.maxConcurrency ?? 32,
+      rateLimit: input.rateLimit,
+    });
+    return created;
+  });
+  return { endpoint, secret };
+}

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import type { Session } from '../db/database.ts';
+import { PROFILE_NAMES, PROFILES } from '../profiles/profiles.ts';
+import { type Endpoint, Gate } from './endpoint-entities.ts';
+
+export const endpointView = z.object({
+  id: z.string(),
+  url: z.string(),
+  description: z.string().nullable(),
+  eventTypes: z.array(z.string()),
+  profile: z.enum(PROFILE_NAMES),
+  isActive: z.boolean(),
+  consecutiveFailures: z.int(),
+  failureLimit: z.int().describe('The failures in a row that switch it off.'),
+  lastError: z.string().nullable(),
+  disabledAt: z.date().nullable(),
+  disabledReason: z.string().nullable(),
+  nextProbeAt: z.date().nullable().describe('When autoResume next tries it, while it is off.'),
+  missedEvents: z.int().describe('Events that arrived while it was off, and have not been recovered.'),
+  recovering: z.boolean(),
+  headers: z.array(z.object({ name: z.string() })),
+  retrySchedule: z.array(z.number()).readonly(),
+  maxConcurrency: z.int(),
+  rateLimit: z.number().nullable(),
+  paused: z.boolean(),
+  autoResume: z.boolean(),
+  createdAt: z.date(),
+  updatedAt: z.date(),
+});
+
+export type EndpointView = z.output<typeof endpointView>;
+
+interface Backlog {
+  key: number;
+  missedEvents: number;
+  recovering: boolean;
+}
+
+export async function showEndpoints(db: Session, endpoints: Endpoint[]): Promise<EndpointView[]> {
+  const keys = endpoints.map(({ key }) => key);
+  const gates = await db.em.find(Gate, { endpointKey: { $in: keys } });
+  const backlogs = await db.sql<Backlog>(
+    `select wanted.key, (select count(*)::integer from missed_events where endpoint_key = wanted.key) as "missedEvents",
+       exists(select from backlog_tasks where endpoint_key = wanted.key and kind = 'recover') as recovering
+     from unnest($1::integer[]) wanted(key)`,
+    [keys],
+  );
+  return endpoints.map((endpoint) =>
+    viewOf(
+      endpoint,
+      gates.find(({ endpointKey }) => endpointKey === endpoint.key) as Gate,
+      backlogs.find(({ key }) => key === endpoint.key) as Backlog,
+    ),
+  );
+}
+
+export async function showEndpoint(db: Session, endpoint: Endpoint): Promise<EndpointView> {
+  return (await showEndpoints(db, [endpoint]))[0] as EndpointView;
+}
+
+function viewOf(endpoint: Endpoint, gate: Gate, { missedEvents, recovering }: Backlog): EndpointView {
+  const profile = PROFILES[endpoint.profile];
+  return {
+    id: endpoint.id,
+    url: endpoint.url,
+    description: endpoint.description ?? null,
+    eventTypes: endpoint.eventTypes,
+    profile: endpoint.profile,
+    isActive: gate.active,
+    consecutiveFailures: gate.failures,
+    failureLimit: profile.failureLimit,
+    lastError: gate.lastError ?? null,
+    disabledAt: gate.disabledAt ?? null,
+    disabledReason: gate.disabledReason ?? null,
+    nextProbeAt: (gate.autoResume && gate.probeAt) || null,
+    missedEvents,
+    recovering,
+    headers: endpoint.headerNames.map((name) => ({ name })),
+    retrySchedule: endpoint.retrySchedule ?? profile.retrySchedule,
+    maxConcurrency: gate.maxConcurrency,
+    rateLimit: gate.rateLimit ?? null,
+    paused: gate.paused,
+    autoResume: gate.autoResume,
+    createdAt: endpoint.createdAt,
+    updatedAt: endpoint.updatedAt,
+  };
+}

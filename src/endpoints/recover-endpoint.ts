@@ -1,0 +1,16 @@
+import { startBacklogTask, type TimeRange } from '../deliveries/backlog-tasks.ts';
+import { conflict } from '../refusal.ts';
+import type { Services } from '../services.ts';
+import { type Endpoint, Gate } from './endpoint-entities.ts';
+
+/** Queues the events that the endpoint missed, and replays its abandoned deliveries. */
+export async function recoverEndpoint(
+  services: Services,
+  endpoint: Endpoint,
+  range: TimeRange,
+): Promise<void> {
+  if (!(await services.db.em.count(Gate, { endpointKey: endpoint.key, active: true }))) {
+    throw conflict('endpoint_off', 'The endpoint is switched off. PATCH it with {"isActive":true} first.');
+  }
+  await startBacklogTask(services, endpoint.key, 'recover', range);
+}

@@ -1,0 +1,92 @@
+import type { Session } from '../db/database.ts';
+import type { Job } from '../deliveries/job.ts';
+import { originOf } from '../egress/target-url.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import { PROFILES } from '../profiles/profiles.ts';
+import { invalid } from '../refusal.ts';
+import { organizationOf } from './create-endpoint.ts';
+import { checkEventTypes, checkUrl, type EndpointServices } from './endpoint-checks.ts';
+import { type Endpoint, Gate } from './endpoint-entities.ts';
+import { openHeaders, sealHeaders } from './endpoint-headers.ts';
+import type { EndpointChange } from './endpoint-input.ts';
+import { findEndpoint } from './find-endpoints.ts';
+
+/** Changes only the fields given. `secret` is in the result only if it was rotated. */
+export async function updateEndpoint(
+  services: EndpointServices,
+  tenant: TenantRef,
+  id: string,
+  change: EndpointChange,
+): Promise<{ endpoint: Endpoint; secret: string | undefined }> {
+  const { db, keyring, catalog, enqueue } = services;
+  const before = await findEndpoint(db, tenant, id);
+  if (change.profile && change.profile !== before.profile) {
+    throw invalid('profile', 'profile is fixed at creation. Create another endpoint for another format.');
+  }
+  if (change.secret && !change.rotateSecret)
+    throw invalid('secret', 'secret is taken only with "rotateSecret": true.');
+  const secret = change.rotateSecret
+    ? (change.secret ?? PROFILES[before.profile].generateSecret())
+    : undefined;
+  const eventTypes =
+    change.eventTypes && (await checkEventTypes(catalog, change.eventTypes, before.eventTypes));
+  if (change.url !== undefined && change.url !== before.url) {
+    await checkUrl(services, await organizationOf(db, tenant), change.url);
+  }
+
+  const { endpoint, jobs } = await db.transaction(async (tx) => {
+    await tx.call('lock_tenants', [before.key]);
+    const endpoint = await findEndpoint(tx, tenant, id);
+    const { url, description, retrySchedule } = change;
+    assignGiven(endpoint, {
+      ...changedHeaders(services, endpoint, change),
+      url,
+      description,
+      eventTypes,
+      retrySchedule,
+      sealedSecret: secret && keyring.seal(secret),
+      updatedAt: new Date(),
+    });
+    return { endpoint, jobs: await changeGate(tx, endpoint.key, change) };
+  });
+  enqueue(jobs);
+  return { endpoint, secret };
+}
+
+function assignGiven<Target extends object>(target: Target, values: Partial<Target>): void {
+  Object.assign(
+    target,
+    Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)),
+  );
+}
+
+/** Header values are credentials for one origin. Whoever can't read them must not be able to redirect them. */
+function changedHeaders(
+  { keyring, settings }: EndpointServices,
+  endpoint: Endpoint,
+  { url, headers }: EndpointChange,
+): Partial<Endpoint> {
+  const moves = url !== undefined && originOf(url) !== originOf(endpoint.url);
+  if (headers === undefined) {
+    if (!moves || endpoint.headerNames.length === 0) return {};
+    throw invalid(
+      'headers',
+      'The URL moves to another origin, so send headers again with their values, or [] to drop them.',
+    );
+  }
+  const kept = moves ? [] : openHeaders(keyring, endpoint.sealedHeaders);
+  return sealHeaders(keyring, headers ?? [], PROFILES[endpoint.profile].headerNames(settings.BRAND), kept);
+}
+
+async function changeGate(tx: Session, endpointKey: number, change: EndpointChange): Promise<Job[]> {
+  const { paused, autoResume, maxConcurrency, rateLimit, isActive } = change;
+  const gate = await tx.em.findOneOrFail(Gate, { endpointKey });
+  const rateChanges = rateLimit !== undefined && rateLimit !== gate.rateLimit;
+  assignGiven(gate, { paused, autoResume, maxConcurrency, rateLimit });
+  await tx.em.flush();
+  if (rateChanges)
+    await tx.sql('update gates set next_start_at = null where endpoint_key = $1', [endpointKey]);
+  if (isActive === true) await tx.call('switch_on', endpointKey);
+  if (isActive === false) await tx.call('switch_off', endpointKey, 'It was switched off by hand.', false);
+  return tx.call<Job[]>('wake_endpoints', [endpointKey]);
+}

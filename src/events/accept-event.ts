@@ -1,0 +1,68 @@
+import { v7 as uuidv7 } from 'uuid';
+import type { Catalog } from '../catalog/catalog.ts';
+import { depthOf, membersOf } from '../json/cut-json.ts';
+import type { Directory } from '../organizations/directory.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import { invalid, Refusal } from '../refusal.ts';
+import { EVENT_TOO_LARGE, type EventInput, MAX_EVENT_BYTES, MAX_EVENT_DEPTH } from './event-input.ts';
+import type { NewEvent } from './store-events.ts';
+
+export interface Intake {
+  catalog: Catalog;
+  directory: Directory;
+  /** The tenant of the caller's key or x-tenant-id header. Without one, each event names its own. */
+  tenant: TenantRef | undefined;
+}
+
+export function checkEventLimits(text: string): void {
+  if (Buffer.byteLength(text) > MAX_EVENT_BYTES) throw new Refusal('too_large', EVENT_TOO_LARGE);
+  if (depthOf(text) > MAX_EVENT_DEPTH)
+    throw new Refusal('too_large', 'An event may be at most 100 levels deep.');
+}
+
+/** Checks an event against the limits and the catalog, and cuts its payload from the text as it was sent. */
+export async function acceptEvent(intake: Intake, input: EventInput, text: string): Promise<NewEvent> {
+  checkEventLimits(text);
+  const tenant = await tenantOf(intake, input);
+  const members = membersOf(text);
+  (await intake.catalog.require(input.type, 'type')).check(input.data);
+  const cut = (name: 'changes' | 'client'): string | null =>
+    input[name] == null ? null : (members.get(name) ?? null);
+  return {
+    tenantKey: tenant.key,
+    id: input.id ?? uuidv7(),
+    mayRepeat: input.id != null,
+    type: input.type,
+    occurredAt: input.occurredAt ?? new Date(),
+    orderingKey: input.orderingKey ?? null,
+    subjects: input.subjects?.length ? input.subjects : null,
+    client: cut('client'),
+    changes: cut('changes'),
+    data: members.get('data') ?? '{}',
+  };
+}
+
+async function tenantOf({ directory, tenant }: Intake, input: EventInput): Promise<TenantRef> {
+  const { tenantId, externalId, environment } = input;
+  let found = tenant;
+  const agree = (field: string, named: TenantRef | undefined): void => {
+    // The same answer whether it is someone else's or nobody's.
+    if (!named || (found && named.key !== found.key)) {
+      throw new Refusal('not_found', `There is no such tenant as ${field} names.`, { field });
+    }
+    found = named;
+  };
+
+  if (tenantId != null) agree('tenantId', await directory.tenantById(tenantId));
+  if (externalId != null) {
+    const wanted = environment ?? found?.environment;
+    if (!wanted) throw invalid('environment', 'environment is required with externalId: test or live.');
+    agree('externalId', await directory.tenantByExternalId(externalId, wanted));
+  }
+  if (!found)
+    throw invalid('tenantId', "Name the event's tenant with tenantId, or externalId and environment.");
+  if (environment && environment !== found.environment) {
+    throw invalid('environment', `environment is ${environment}, but this is a ${found.environment} tenant.`);
+  }
+  return found;
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { Conditions } from '../db/conditions.ts';
+import type { Session } from '../db/database.ts';
+import { type Page, pageFields, toPage } from '../input/page.ts';
+import { text } from '../input/text.ts';
+import { timeRangeFields } from '../input/time.ts';
+import { Tenant, type TenantRef } from '../organizations/organization-entities.ts';
+import { conflict, notFound } from '../refusal.ts';
+import { StoredEvent } from './event-entity.ts';
+import { MAX_BATCH_BYTES } from './event-input.ts';
+
+export const eventQuery = z.strictObject({
+  type: text(200).optional(),
+  subject: text(256).optional(),
+  ...timeRangeFields,
+  ...pageFields(z.tuple([z.int().min(0).max(1e14), z.int()])),
+});
+
+export async function findEvent(db: Session, tenant: TenantRef, id: string): Promise<StoredEvent> {
+  const event = await db.em.findOne(StoredEvent, { tenantKey: tenant.key, id });
+  if (!event) throw notFound('event');
+  return event;
+}
+
+/** For the operator, who has an event's id and wants to know whose it is. */
+export async function findTenantOfEvent(db: Session, id: string): Promise<TenantRef> {
+  const events = await db.em.find(StoredEvent, { id }, { fields: ['tenantKey'], limit: 100 });
+  const key = { $in: events.map(({ tenantKey }) => tenantKey) };
+  const tenants = await db.em.find(Tenant, { key, organizationId: { $ne: null } });
+  if (tenants.length > 1) {
+    const ids = tenants.map((tenant) => tenant.id).join(', ');
+    throw conflict(
+      'ambiguous_event_id',
+      `These tenants each have such an event: ${ids}. Pick one with tenantId.`,
+    );
+  }
+  if (!tenants[0]) throw notFound('event');
+  return tenants[0] as TenantRef;
+}
+
+/** A page ends early once it holds 10 MiB of payload, so that 200 large events never sit in memory. */
+export async function listEvents(
+  db: Session,
+  tenant: TenantRef,
+  { type, subject, since, until, limit, cursor }: z.output<typeof eventQuery>,
+): Promise<Page<StoredEvent>> {
+  const where = new Conditions()
+    .add((key) => `tenant_key = ${key}`, tenant.key)
+    .add((name) => `type = ${name}`, type)
+    .add((list) => `subjects @> ${list}`, subject === undefined ? undefined : [subject])
+    .add((time) => `received_at >= ${time}`, since)
+    .add((time) => `received_at <= ${time}`, until)
+    .add((time, key) => `(received_at, key) < (${time}, ${key})`, cursor && new Date(cursor[0]), cursor?.[1]);
+  const rows = await db.sql<{ key: number; time: number; bytes: number }>(
+    `select key::float8, round(date_part('epoch', received_at) * 1000) as time,
+       octet_length(data) + coalesce(octet_length(changes), 0) as bytes
+     from events where ${where} order by received_at desc, events.key desc limit ${where.bind(limit + 1)}`,
+    where.parameters,
+  );
+  let bytes = 0;
+  const fitting = rows.filter((row) => {
+    bytes += row.bytes;
+    return bytes <= MAX_BATCH_BYTES;
+  });
+  const page = toPage(rows, Math.min(limit, fitting.length), ({ time, key }) => [time, key]);
+  const key = { $in: page.data.map((row) => row.key) };
+  const data = await db.em.find(StoredEvent, { key }, { orderBy: { receivedAt: 'desc', key: 'desc' } });
+  return { data, nextCursor: page.nextCursor };
+}

@@ -1,0 +1,96 @@
+import { Batcher } from '../db/batcher.ts';
+import { isDeadlock, isUniqueViolation } from '../db/database-errors.ts';
+import type { Refusal } from '../refusal.ts';
+import type { Services } from '../services.ts';
+import { KnownEvents } from './known-events.ts';
+import { loadRouter } from './route-events.ts';
+import { type NewEvent, storeEvents } from './store-events.ts';
+
+export interface Receipt {
+  id: string;
+  deliveries: number;
+  duplicate: boolean;
+}
+
+interface Request {
+  events: NewEvent[];
+  /** Gives a refusal of the event at `index` its place in the caller's input. */
+  placeOf(refusal: Refusal, index: number): Refusal;
+}
+
+/** A request's weight is its bytes, and this much for each event's rows. */
+const ROW_WEIGHT = 2048;
+const LIGHT_WEIGHT = 32 * 1024;
+/** Each race that is lost leaves one more id known, so only an endless run of races uses these up. */
+const MAX_RACES = 20;
+
+function weigh({ events }: Request): number {
+  return events.reduce(
+    (sum, { data, changes }) => sum + ROW_WEIGHT + data.length + (changes?.length ?? 0),
+    0,
+  );
+}
+
+/** Commits the events of concurrent requests together. Each request is stored whole or not at all. */
+export class Publisher {
+  readonly #services: Services;
+  // Two lanes, so that one tenant's large batches never share a commit with another's single event.
+  readonly #light: Batcher<Request, Receipt[]>;
+  readonly #heavy: Batcher<Request, Receipt[]>;
+
+  constructor(services: Services) {
+    this.#services = services;
+    const lane = (): Batcher<Request, Receipt[]> =>
+      new Batcher<Request, Receipt[]>({
+        flush: (requests) => this.#commitDespiteRaces(requests),
+        weigh,
+        maxWeight: 2 ** 20,
+        patience: { weight: 32 * 2 ** 20, ms: 5000 },
+      });
+    this.#light = lane();
+    this.#heavy = lane();
+  }
+
+  async publish(event: NewEvent): Promise<Receipt> {
+    const [receipt] = await this.publishAll([event], (refusal) => refusal);
+    return receipt as Receipt;
+  }
+
+  publishAll(events: NewEvent[], placeOf: Request['placeOf']): Promise<Receipt[]> {
+    const request = { events, placeOf };
+    return (weigh(request) <= LIGHT_WEIGHT ? this.#light : this.#heavy).add(request);
+  }
+
+  /** Another process may store the same id between our look and our insert. Looking again finds it. */
+  async #commitDespiteRaces(requests: Request[]): Promise<(Receipt[] | Refusal)[]> {
+    for (let races = 0; ; races += 1) {
+      try {
+        return await this.#commit(requests);
+      } catch (error) {
+        if (races === MAX_RACES || !(isUniqueViolation(error) || isDeadlock(error))) throw error;
+      }
+    }
+  }
+
+  async #commit(requests: Request[]): Promise<(Receipt[] | Refusal)[]> {
+    const { db, enqueue } = this.#services;
+    const offered = requests.flatMap(({ events }) => events);
+    const [known, route] = await Promise.all([KnownEvents.load(db, offered), loadRouter(db, offered)]);
+    const admitted = requests.map(({ events, placeOf }) => known.admit(events, placeOf));
+    const fresh = admitted.flatMap((events) => (Array.isArray(events) ? events : []));
+
+    const { queued, jobs } = await storeEvents(db, fresh.map(route));
+    enqueue(jobs);
+
+    const deliveries = new Map(fresh.map((event, index) => [event, queued[index]]));
+    return requests.map(({ events }, index) => {
+      const verdict = admitted[index];
+      if (verdict instanceof Error) return verdict;
+      return events.map((event) => ({
+        id: event.id,
+        deliveries: deliveries.get(event) ?? 0,
+        duplicate: !deliveries.has(event),
+      }));
+    });
+  }
+}

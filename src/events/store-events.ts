@@ -1,0 +1,50 @@
+import type { Session } from '../db/database.ts';
+import type { Job } from '../deliveries/job.ts';
+
+export interface NewEvent {
+  tenantKey: number;
+  id: string;
+  /** The caller chose the id, so the event may be here already. */
+  mayRepeat: boolean;
+  type: string;
+  occurredAt: Date;
+  orderingKey: string | null;
+  subjects: string[] | null;
+  /** JSON text, as are `changes` and `data`. */
+  client: string | null;
+  changes: string | null;
+  data: string;
+}
+
+export interface RoutedEvent {
+  event: NewEvent;
+  endpointKeys: number[];
+}
+
+/** Commits events with their deliveries. Returns how many each event queued, and the jobs to add. */
+export async function storeEvents(
+  db: Session,
+  routed: RoutedEvent[],
+): Promise<{ queued: number[]; jobs: Job[] }> {
+  if (routed.length === 0) return { queued: [], jobs: [] };
+  const column = <Value>(read: (event: NewEvent) => Value): Value[] => routed.map(({ event }) => read(event));
+  const { off, jobs } = await db.call<{ off: number[]; jobs: Job[] }>(
+    'publish_events',
+    column((event) => event.tenantKey),
+    column((event) => event.id),
+    column((event) => event.type),
+    column((event) => event.occurredAt.toISOString()),
+    column((event) => event.orderingKey),
+    column((event) => event.subjects && JSON.stringify(event.subjects)),
+    column((event) => event.client),
+    column((event) => event.changes),
+    column((event) => event.data),
+    routed.flatMap(({ endpointKeys }, index) => endpointKeys.map(() => index + 1)),
+    routed.flatMap(({ endpointKeys }) => endpointKeys),
+  );
+  const missed = new Set(off);
+  return {
+    queued: routed.map(({ endpointKeys }) => endpointKeys.filter((key) => !missed.has(key)).length),
+    jobs,
+  };
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Session } from '../db/database.ts';
+import { LoggedDelivery } from '../deliveries/delivery-entities.ts';
+import { deliveryView, showDelivery } from '../deliveries/delivery-view.ts';
+import { Endpoint } from '../endpoints/endpoint-entities.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import type { StoredEvent } from './event-entity.ts';
+import { eventView, showEvent } from './event-view.ts';
+import { findEvent } from './find-events.ts';
+
+const otherEndpoint = z.object({
+  endpointId: z.string(),
+  reason: z.enum(['off', 'not_subscribed']),
+  message: z.string(),
+});
+
+export const eventTrace = eventView.extend({
+  deliveries: z.array(deliveryView),
+  otherEndpoints: z.array(otherEndpoint).describe('Each endpoint that has no delivery of it, and why.'),
+});
+
+function whyNot(
+  endpoint: Endpoint,
+  event: StoredEvent,
+  missed: boolean,
+): Omit<z.output<typeof otherEndpoint>, 'endpointId'> {
+  if (missed)
+    return { reason: 'off', message: 'The endpoint was switched off. Recovering it sends the event.' };
+  const message =
+    endpoint.createdAt > event.receivedAt
+      ? 'The endpoint was created after the event arrived.'
+      : `The endpoint was not subscribed to ${event.type} when the event arrived.`;
+  return { reason: 'not_subscribed', message };
+}
+
+/** Answers "why didn't we get it?". */
+export async function traceEvent(
+  db: Session,
+  tenant: TenantRef,
+  id: string,
+): Promise<z.output<typeof eventTrace>> {
+  const event = await findEvent(db, tenant, id);
+  // In this order, an event that is being recovered shows as missed or as queued, and never as neither.
+  const missed = await db.sql<{ key: number }>(
+    'select endpoint_key as key from missed_events where event_key = $1',
+    [event.key],
+  );
+  const deliveries = await db.em.find(LoggedDelivery, { eventKey: event.key }, { orderBy: { id: 'desc' } });
+  const endpoints = await db.em.find(
+    Endpoint,
+    { tenantKey: tenant.key, deletedAt: null },
+    { orderBy: { key: 'desc' } },
+  );
+  return {
+    ...showEvent(tenant, event),
+    deliveries: deliveries.map(showDelivery),
+    otherEndpoints: endpoints
+      .filter(({ key }) => deliveries.every(({ endpointKey }) => endpointKey !== key))
+      .map((endpoint) => ({
+        endpointId: endpoint.id,
+        ...whyNot(
+          endpoint,
+          event,
+          missed.some(({ key }) => key === endpoint.key),
+        ),
+      })),
+  };
+}

@@ -1,0 +1,60 @@
+import type { Session } from '../db/database.ts';
+
+/** An event can have 100 deliveries, so a batch is at most 20,000 of them. */
+const BATCH_SIZE = 200;
+
+type Place = [receivedAt: string, key: number];
+
+export interface Purged {
+  events: number;
+  deliveries: number;
+  attempts: number;
+}
+
+/**
+ * Removes events older than the retention, and all of a deleted organization's, in small transactions.
+ * An event with an unfinished delivery stays.
+ */
+export async function purge(db: Session, retentionMs: number, stopping?: AbortSignal): Promise<Purged> {
+  const total: Purged = { events: 0, deliveries: 0, attempts: 0 };
+  const tenants = await db.sql<{ key: number; cutoff: string }>(
+    `select key, cutoff from (
+       select key, case when organization_id is null then 'infinity' else now() - $1::interval end as cutoff
+       from tenants
+     ) t
+     where (select min(received_at) from events where tenant_key = t.key) < cutoff`,
+    [`${Math.round(retentionMs / 1000)} s`],
+  );
+  for (const { key, cutoff } of tenants) {
+    let after: Place | null = ['-infinity', 0];
+    while (after && !stopping?.aborted) {
+      const batch: Purged & { last: Place | null } = await db.call(
+        'purge_events',
+        key,
+        cutoff,
+        ...after,
+        BATCH_SIZE,
+      );
+      total.events += batch.events;
+      total.deliveries += batch.deliveries;
+      total.attempts += batch.attempts;
+      after = batch.last;
+    }
+  }
+  await forgetDeleted(db);
+  return total;
+}
+
+/** A deleted endpoint's row waits out any publish that was routed to it just before the deletion. */
+async function forgetDeleted(db: Session): Promise<void> {
+  await db.sql(`
+    delete from endpoints e
+    where deleted_at < now() - interval '10 min'
+      and (select min(endpoint_key) from deliveries where endpoint_key = e.key) is null
+      and (select min(endpoint_key) from missed_events where endpoint_key = e.key) is null`);
+  await db.sql(`
+    delete from tenants t
+    where organization_id is null
+      and (select min(tenant_key) from endpoints where tenant_key = t.key) is null
+      and (select min(received_at) from events where tenant_key = t.key) is null`);
+}

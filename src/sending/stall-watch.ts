@@ -1,0 +1,26 @@
+const TICK_MS = 100;
+const STALL_MS = 1000;
+
+/** Notices when this process stood still, by a timer that comes late. */
+export class StallWatch {
+  #lastTick = performance.now();
+  #lastStallEnd = Number.NEGATIVE_INFINITY;
+  readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+
+  /** `start` is from `performance.now()`. */
+  stalledSince(start: number): boolean {
+    // After a freeze, an attempt's own timer may fire before this one.
+    this.#tick();
+    return this.#lastStallEnd > start;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  #tick(): void {
+    const now = performance.now();
+    if (now - this.#lastTick > STALL_MS) this.#lastStallEnd = now;
+    this.#lastTick = now;
+  }
+}

@@ -1,0 +1,20 @@
+import { type Consumer, consume } from '../queues/consume.ts';
+import { deliveryQueueJob } from '../queues/job-types.ts';
+import type { Job } from '../src/deliveries/job.ts';
+import { Sender } from '../src/sending/sender.ts';
+import type { WorkerServices } from './worker-services.ts';
+
+export function startDelivering(services: WorkerServices, stopping: AbortSignal): Consumer {
+  const { queues, log, settings, db, enqueue } = services;
+  const sender = new Sender(services, stopping);
+  const consumer = consume(queues, log, {
+    queue: queues.deliveries,
+    concurrency: settings.WORKER_CONCURRENCY,
+    data: deliveryQueueJob,
+    handle: (job, wasDelayed) =>
+      job.kind === 'deliver'
+        ? sender.deliver(job, wasDelayed)
+        : db.call<Job[]>('wake_endpoints', [job.endpointKey]).then(enqueue),
+  });
+  return { stop: () => consumer.stop().finally(() => sender.close()) };
+}

@@ -1,0 +1,24 @@
+import { randomUUID } from 'node:crypto';
+import type { Consumer } from '../queues/consume.ts';
+import { keepRetentionScheduled, restoreJobs } from '../queues/restore.ts';
+import { allDeliveryJobs, SWEEP_EVERY_MS, signOff, sweep } from '../src/deliveries/sweep.ts';
+import { repeat } from './repeat.ts';
+import type { WorkerServices } from './worker-services.ts';
+
+/** On plain timers, because a repeatable job would vanish with the Redis data that it is to rebuild. */
+export function startSweeper(services: WorkerServices, stopping: AbortSignal): Consumer {
+  const { db, log, queues, settings } = services;
+  const workerId = randomUUID();
+  let first = true;
+  const sweeping = repeat('the sweep', SWEEP_EVERY_MS, log, stopping, async () => {
+    await sweep(services, workerId, settings.WORKER_CONCURRENCY, first);
+    first = false;
+  });
+  void repeat('restoring Redis', 2 * SWEEP_EVERY_MS, log, stopping, async () => {
+    if (queues.redis.status !== 'ready') return;
+    await restoreJobs(queues, () => allDeliveryJobs(db));
+    await keepRetentionScheduled(queues, settings.RETENTION);
+  });
+  // A worker that can't sign off is forgotten after ten seconds.
+  return { stop: () => sweeping.then(() => signOff(db, workerId)).catch(() => {}) };
+}
