@@ -9,9 +9,17 @@ export function describeSyntaxError({ message }: SyntaxError, text: string): str
     return `The JSON ends too early, at ${lineAndColumn(text, position)}: a closing quote or bracket is missing.`;
   }
   const cause =
+    commonSlip(text, position) ??
     placed?.[1]?.toLowerCase().replace('json', 'the JSON') ??
     'expected a value (text in double quotes, a number, an object, a list, true, false or null)';
   return `The JSON is not valid at ${lineAndColumn(text, position)}: ${cause}.`;
+}
+
+function commonSlip(text: string, position: number): string | undefined {
+  const found = text.charAt(position);
+  if (text.startsWith('//', position) || text.startsWith('/*', position)) return 'comments are not allowed';
+  const followsComma = text.slice(0, position).trimEnd().endsWith(',');
+  return followsComma && ']}'.includes(found) ? 'a comma must not come before a closing bracket' : undefined;
 }
 
 /** JSON.parse gives no position when something else stands where a value should. All before it is valid. */
