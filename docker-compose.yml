@@ -18,6 +18,7 @@ x-server: &server
     redis: { condition: service_healthy }
 
 x-database: &database
+  RETENTION: ${RETENTION:-}
   DATABASE_URL: postgres://hookwright:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/hookwright
 
 # An empty value means the setting's default.
@@ -28,8 +29,8 @@ x-settings: &settings
   PUBLIC_URL: ${PUBLIC_URL:-}
   WORKER_CONCURRENCY: ${WORKER_CONCURRENCY:-}
   AUTO_RESUME: ${AUTO_RESUME:-}
+  EGRESS_PROXY: ${EGRESS_PROXY:-}
   ALLOW_PRIVATE_TARGETS: ${ALLOW_PRIVATE_TARGETS:-}
-  RETENTION: ${RETENTION:-}
   BRAND: ${BRAND:-}
   KEY_PREFIX: ${KEY_PREFIX:-}
   LOG_LEVEL: ${LOG_LEVEL:-}
@@ -38,6 +39,8 @@ services:
   postgres:
     image: postgres:17-bookworm
     restart: unless-stopped
+    # Each API and worker opens up to 20 connections.
+    command: [postgres, -c, max_connections=200]
     shm_size: 256mb
     environment:
       POSTGRES_USER: hookwright

@@ -15,7 +15,12 @@ interface LogLine {
 }
 
 /** Logs this run to a file, and tells the terminal of trouble and of attempts to the user's own receivers. */
-export function createDevLogger(level: string, logFile: string, sampleOrigin: string): Logger {
+export function createDevLogger(
+  level: string,
+  logFile: string,
+  sampleOrigin: string,
+  stopping: AbortSignal,
+): Logger {
   const file = destination({ dest: logFile, append: false, mode: 0o600, sync: true });
   return pino(
     {
@@ -27,7 +32,7 @@ export function createDevLogger(level: string, logFile: string, sampleOrigin: st
     {
       write(line: string): void {
         file.write(line);
-        show(JSON.parse(line), sampleOrigin);
+        if (!stopping.aborted) show(JSON.parse(line), sampleOrigin);
       },
     },
   );

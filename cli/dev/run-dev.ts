@@ -62,7 +62,7 @@ async function start(started: AsyncDisposableStack, stopping: AbortController): 
   await migrate(settings.DATABASE_URL);
   await loadCatalogs(settings.DATABASE_URL, dataDir);
   const logFile = join(dataDir, 'hookwright.log');
-  const log = createDevLogger(settings.LOG_LEVEL, logFile, `http://${receiver.address}`);
+  const log = createDevLogger(settings.LOG_LEVEL, logFile, `http://${receiver.address}`, stopping.signal);
   started.adopt(await startApi(settings, log), (api) => api.stop());
   const demo = await prepareDemo(
     `http://127.0.0.1:${settings.PORT}`,
@@ -71,8 +71,8 @@ async function start(started: AsyncDisposableStack, stopping: AbortController): 
   );
   // Before the worker starts, so that deliveries left from the last run meet a receiver that is ready.
   await registerReceiver(demo, receiver, dataDir).catch(reportRefusal);
-  started.adopt(await startWorker(settings, log), (worker) => worker.stop());
   stopping.signal.throwIfAborted();
+  started.adopt(await startWorker(settings, log), (worker) => worker.stop());
 
   await showDelivery(demo, receiver, stopping.signal).catch(reportRefusal);
   printGuide(demo, logFile);
