@@ -3,7 +3,10 @@ import { expect, test } from 'vitest';
 import { settingsSchema } from '../src/settings/settings-schema.ts';
 
 const page = readFileSync('docs/running.md', 'utf8');
-const rows = [...page.matchAll(/^\| `([A-Z_]+)` \| (.+?) \|/gm)].map(([, name, shown]) => ({ name, shown }));
+const rows = [...page.matchAll(/^\| `([A-Z_]+)` +\| (.+?) +\|/gm)].map(([, name, shown]) => ({
+  name,
+  shown,
+}));
 const names = Object.keys(settingsSchema.shape);
 
 test('the table of settings lists just those of the schema', () => {
