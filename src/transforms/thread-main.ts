@@ -1,0 +1,25 @@
+// The entrypoint of a sandbox thread. It answers each task with its result, and is sent one at a time.
+import { on } from 'node:events';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { CpuDeadline } from './cpu-deadline.ts';
+import { Interpreter } from './interpreter.ts';
+
+/** WebAssembly is compiled as it is first called, which must not count against a transform. */
+const WARM_UP = {
+  source:
+    '(body) => ({ ...body, list: body.list.map((n) => /\\d/.test(n) + new Date(n).toISOString()).sort() })',
+  body: '{"id":12345678901234567890,"list":[1.5,2]}',
+};
+
+const port = parentPort as MessagePort;
+const tasks = on(port, 'message');
+const deadline = new CpuDeadline(workerData);
+// With a deadline of its own, which the thread's owner doesn't watch.
+const warmedUp = await Interpreter.start(new CpuDeadline());
+warmedUp.perform(WARM_UP);
+
+let interpreter = await Interpreter.start(deadline);
+for await (const [task] of tasks) {
+  port.postMessage(interpreter.perform(task));
+  if (!interpreter.isSound) interpreter = await Interpreter.start(deadline);
+}
