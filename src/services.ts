@@ -1,4 +1,4 @@
-import type { Database } from './db/database.ts';
+import type { Database, DatabaseOptions } from './db/database.ts';
 import { openDatabase } from './db/open-database.ts';
 import type { Enqueue } from './deliveries/job.ts';
 import { EgressClient } from './egress/egress-client.ts';
@@ -6,8 +6,10 @@ import { parsePrivateTarget } from './egress/private-targets.ts';
 import type { Logger } from './logger.ts';
 import { checkKeyring } from './secrets/encryption-check.ts';
 import { Keyring } from './secrets/keyring.ts';
+import { announceKeySql } from './secrets/keys-in-use.ts';
 import { ownPorts } from './settings/read-settings.ts';
 import type { Settings } from './settings/settings-schema.ts';
+import { Sandbox } from './transforms/sandbox.ts';
 
 /** What every server process has. */
 export interface Services {
@@ -16,6 +18,7 @@ export interface Services {
   db: Database;
   keyring: Keyring;
   egress: EgressClient;
+  sandbox: Sandbox;
   enqueue: Enqueue;
 }
 
@@ -33,9 +36,11 @@ export async function openServices<Queues extends JobQueues>(
   settings: Settings,
   log: Logger,
   openQueues: (installationId: string) => Queues,
+  databaseOptions: DatabaseOptions = {},
 ): Promise<OpenServices<Queues>> {
-  const db = await openDatabase(settings.DATABASE_URL);
   const keyring = new Keyring(settings.ENCRYPTION_KEY);
+  const greetingSql = announceKeySql(keyring.currentId);
+  const db = await openDatabase(settings.DATABASE_URL, { ...databaseOptions, greetingSql });
   await checkKeyring(db, keyring).catch(async (error: unknown) => {
     await db.close();
     throw error;
@@ -47,8 +52,9 @@ export async function openServices<Queues extends JobQueues>(
   if (allowed.length > 0) {
     log.warn(`ALLOW_PRIVATE_TARGETS: every tenant may send to ${settings.ALLOW_PRIVATE_TARGETS.join(', ')}`);
   }
+  const sandbox = new Sandbox();
   const close = async (): Promise<void> => {
-    await Promise.all([queues.close(), egress.close(), db.close()]);
+    await Promise.all([queues.close(), egress.close(), sandbox.close(), db.close()]);
   };
-  return { settings, log, db, keyring, egress, queues, enqueue: queues.enqueue, close };
+  return { settings, log, db, keyring, egress, sandbox, queues, enqueue: queues.enqueue, close };
 }

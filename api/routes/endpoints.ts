@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { createEndpoint } from '../../src/endpoints/create-endpoint.ts';
 import { deleteEndpoint } from '../../src/endpoints/delete-endpoint.ts';
-import { endpointChange, newEndpoint } from '../../src/endpoints/endpoint-input.ts';
+import { endpointChange, newEndpoint, withFilterText } from '../../src/endpoints/endpoint-input.ts';
 import { endpointView, showEndpoint, showEndpoints } from '../../src/endpoints/endpoint-view.ts';
 import { findEndpoint, listEndpoints } from '../../src/endpoints/find-endpoints.ts';
 import { updateEndpoint } from '../../src/endpoints/update-endpoint.ts';
@@ -22,8 +22,8 @@ export const endpointRoutes: Route[] = [
     body: newEndpoint,
     status: 201,
     response: withSecret,
-    async handle({ services, tenant, body }) {
-      const { endpoint, secret } = await createEndpoint(services, tenant, body);
+    async handle({ services, tenant, body, bodyText }) {
+      const { endpoint, secret } = await createEndpoint(services, tenant, withFilterText(body, bodyText));
       return { ...(await showEndpoint(services.db, endpoint)), secret };
     },
   }),
@@ -63,8 +63,13 @@ export const endpointRoutes: Route[] = [
     body: endpointChange,
     status: 200,
     response: withSecret,
-    async handle({ services, tenant, params, body }) {
-      const { endpoint, secret } = await updateEndpoint(services, tenant, params.id, body);
+    async handle({ services, tenant, params, body, bodyText }) {
+      const { endpoint, secret } = await updateEndpoint(
+        services,
+        tenant,
+        params.id,
+        withFilterText(body, bodyText),
+      );
       return { ...(await showEndpoint(services.db, endpoint)), secret };
     },
   }),

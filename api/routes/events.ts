@@ -7,13 +7,13 @@ import {
   MAX_BATCH_BYTES,
   MAX_EVENT_BYTES,
 } from '../../src/events/event-input.ts';
-import { eventView, showEvent } from '../../src/events/event-view.ts';
-import { eventQuery, listEvents } from '../../src/events/find-events.ts';
+import { eventView, showEvents } from '../../src/events/event-view.ts';
+import { eventQuery, listEvents, MAX_PAGE_BYTES } from '../../src/events/find-events.ts';
+import { readBatch } from '../../src/events/read-batch.ts';
 import type { NewEvent } from '../../src/events/store-events.ts';
 import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
-import { mapPage, pageSchema } from '../../src/input/page.ts';
+import { pageSchema } from '../../src/input/page.ts';
 import { identifier } from '../../src/input/text.ts';
-import { elementsOf, membersOf } from '../../src/json/cut-json.ts';
 import { Refusal } from '../../src/refusal.ts';
 import { defineRoute, type Route } from '../route.ts';
 
@@ -51,16 +51,17 @@ export const eventRoutes: Route[] = [
     path: '/v1/events/batch',
     access: 'publish',
     body: batchInput,
+    parsesOwnBody: true,
     bodyLimit: { bytes: MAX_BATCH_BYTES, message: 'A batch may be at most 10 MiB.' },
     status: 202,
     response: z.object({ data: z.array(receipt) }),
-    async handle({ services: { catalog, directory, publisher }, caller, body, bodyText }) {
+    async handle({ services: { catalog, directory, publisher }, caller, bodyText }) {
       const intake = { catalog, directory, tenant: caller.tenant };
-      const texts = elementsOf(membersOf(bodyText).get('events') ?? '[]');
       const events: NewEvent[] = [];
-      for (const [index, input] of body.events.entries()) {
+      for (const [index, read] of readBatch(bodyText).entries()) {
         try {
-          events.push(await acceptEvent(intake, input, texts[index] ?? ''));
+          const { input, text } = read();
+          events.push(await acceptEvent(intake, input, text));
         } catch (error) {
           throw error instanceof Refusal ? placeInBatch(error, index) : error;
         }
@@ -75,10 +76,13 @@ export const eventRoutes: Route[] = [
     path: '/v1/events',
     access: 'webhooks:read',
     query: eventQuery,
+    answerBytes: MAX_PAGE_BYTES,
     status: 200,
     response: pageSchema(eventView),
-    handle: async ({ services, tenant, query }) =>
-      mapPage(await listEvents(services.db, tenant, query), (event) => showEvent(tenant, event)),
+    async handle({ services: { db }, tenant, query }) {
+      const { data, nextCursor } = await listEvents(db, tenant, query);
+      return { data: await showEvents(db, tenant, data), nextCursor };
+    },
   }),
   defineRoute({
     name: 'getEvent',

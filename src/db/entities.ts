@@ -4,6 +4,7 @@ import { Endpoint, Gate } from '../endpoints/endpoint-entities.ts';
 import { StoredEvent } from '../events/event-entity.ts';
 import { ApiKey, Organization, Tenant } from '../organizations/organization-entities.ts';
 import { EncryptionCheck } from '../secrets/encryption-check.ts';
+import { Source } from '../sources/source-entities.ts';
 
 export const ENTITIES = [
   ApiKey,
@@ -14,6 +15,7 @@ export const ENTITIES = [
   Gate,
   LoggedDelivery,
   Organization,
+  Source,
   StoredEvent,
   Tenant,
 ];

@@ -2,7 +2,7 @@ import { v7 as uuidv7 } from 'uuid';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Endpoint } from '../endpoints/endpoint-entities.ts';
 import { findEvent } from '../events/find-events.ts';
-import { storeEvents } from '../events/store-events.ts';
+import { PUBLISHED, storeEvents } from '../events/store-events.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import { conflict, invalid, notFound } from '../refusal.ts';
 import type { Services } from '../services.ts';
@@ -14,14 +14,14 @@ export interface Sent {
   status: 'pending';
 }
 
-/** Queues a stored event for one endpoint, whatever that endpoint subscribes to. */
+/** Queues a stored event for one endpoint, whatever it subscribes to, but only from its own source. */
 export async function sendEvent(
   { db, enqueue }: Services,
   tenant: TenantRef,
   endpoint: Endpoint,
   eventId: string,
 ): Promise<Sent> {
-  const event = await findEvent(db, tenant, eventId);
+  const event = await findEvent(db, tenant, eventId, endpoint.sourceKey);
   const sent = await db.call<{ deliveryId: string; jobs: Job[] } | null>(
     'send_event',
     endpoint.key,
@@ -45,6 +45,12 @@ export async function sendExample(
       'Made-up events are sent only in the test environment. Use a test key.',
     );
   }
+  if (endpoint.sourceKey !== PUBLISHED) {
+    throw conflict(
+      'endpoint_has_source',
+      "An endpoint behind a source gets that source's events and no others.",
+    );
+  }
   const { example } = await services.catalog.require(type, 'type');
   if (example === null) throw invalid('type', `The catalog has no example of ${type} to send.`);
   const event = {
@@ -53,12 +59,11 @@ export async function sendExample(
     mayRepeat: false,
     type,
     occurredAt: new Date(),
-    orderingKey: null,
-    subjects: null,
+    sourceKey: PUBLISHED,
     client: null,
     changes: null,
     data: example,
   };
-  await storeEvents(services.db, [{ event, endpointKeys: [] }]);
+  await storeEvents(services.db, [{ event, endpointKeys: [], filteredOut: [] }]);
   return sendEvent(services, tenant, endpoint, event.id);
 }

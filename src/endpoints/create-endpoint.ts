@@ -1,13 +1,16 @@
 import { LockMode } from '@mikro-orm/core';
-import { v7 as uuidv7 } from 'uuid';
+import { validate as isUuid, v7 as uuidv7 } from 'uuid';
 import type { Session } from '../db/database.ts';
+import { PUBLISHED } from '../events/store-events.ts';
 import { Organization, type TenantRef } from '../organizations/organization-entities.ts';
-import { PROFILES } from '../profiles/profiles.ts';
-import { conflict, notFound, Refusal } from '../refusal.ts';
-import { checkEventTypes, checkUrl, type EndpointServices } from './endpoint-checks.ts';
+import { DEFAULT_PROFILE, PROFILES } from '../profiles/profiles.ts';
+import { conflict, invalid, notFound, Refusal } from '../refusal.ts';
+import { Source } from '../sources/source-entities.ts';
+import { checkEventTypes, checkRules, checkUrl, type EndpointServices } from './endpoint-checks.ts';
 import { Endpoint, Gate } from './endpoint-entities.ts';
 import { sealHeaders } from './endpoint-headers.ts';
 import type { NewEndpoint } from './endpoint-input.ts';
+import { chooseSecret, NO_SECRET_OF_ITS_OWN } from './endpoint-secret.ts';
 
 const MAX_ENDPOINTS = 100;
 
@@ -21,22 +24,41 @@ export async function organizationOf(
   return organization;
 }
 
+async function sourceOf(
+  db: Session,
+  tenant: TenantRef,
+  { sourceId, profile, secret }: NewEndpoint,
+): Promise<Source | undefined> {
+  if (sourceId === undefined || sourceId === null) return undefined;
+  const source =
+    isUuid(sourceId) &&
+    (await db.em.findOne(Source, { tenantKey: tenant.key, id: sourceId, deletedAt: null }));
+  if (!source) throw invalid('sourceId', "sourceId must be the id of one of this tenant's sources.");
+  if (profile && profile !== source.profile)
+    throw invalid('profile', `profile must be the source's, which is ${source.profile}.`);
+  if (secret) throw invalid('secret', NO_SECRET_OF_ITS_OWN);
+  return source;
+}
+
 export async function createEndpoint(
   services: EndpointServices,
   tenant: TenantRef,
   input: NewEndpoint,
-): Promise<{ endpoint: Endpoint; secret: string }> {
+): Promise<{ endpoint: Endpoint; secret: string | undefined }> {
   const { db, keyring, settings, catalog } = services;
   const organization = await organizationOf(db, tenant);
   if (organization.plan === 'starter') {
     throw new Refusal('feature_not_in_plan', 'Webhooks need the growth or enterprise plan.');
   }
-  const profileName = input.profile ?? 'custas';
+  const source = await sourceOf(db, tenant, input);
+  const sourceKey = source?.key ?? PUBLISHED;
+  const profileName = source?.profile ?? input.profile ?? DEFAULT_PROFILE;
   const profile = PROFILES[profileName];
-  const eventTypes = await checkEventTypes(catalog, input.eventTypes);
+  const eventTypes = await checkEventTypes(catalog, input.eventTypes ?? [], sourceKey);
   const headers = sealHeaders(keyring, input.headers ?? [], profile.headerNames(settings.BRAND), []);
+  const secret = source ? undefined : chooseSecret(profile, input.secret);
+  await checkRules(services, tenant, input);
   await checkUrl(services, organization, input.url);
-  const secret = input.secret ?? profile.generateSecret();
   const id = input.id ?? uuidv7();
 
   const endpoint = await db.transaction(async (tx) => {
@@ -57,7 +79,11 @@ export async function createEndpoint(
       description: input.description,
       eventTypes,
       profile: profileName,
-      sealedSecret: keyring.seal(secret),
+      sealedSecret: secret && keyring.seal(secret),
+      sourceKey,
+      filter: input.filter,
+      ignoreChangesTo: input.ignoreChangesTo,
+      transform: input.transform,
       ...headers,
       retrySchedule: input.retrySchedule,
       createdAt: now,
@@ -74,6 +100,7 @@ export async function createEndpoint(
       paused: input.paused ?? false,
       suspended,
       autoResume: input.autoResume ?? settings.AUTO_RESUME,
+      ordered: input.ordered ?? false,
       maxConcurrency: input.maxConcurrency ?? 32,
       rateLimit: input.rateLimit,
     });

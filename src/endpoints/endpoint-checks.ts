@@ -1,5 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import type { Organization } from '../organizations/organization-entities.ts';
+import { PUBLISHED } from '../events/store-events.ts';
+import { refuseFilter } from '../filters/event-filter.ts';
+import type { Organization, TenantRef } from '../organizations/organization-entities.ts';
 import { invalid } from '../refusal.ts';
 import type { Services } from '../services.ts';
 
@@ -14,12 +16,26 @@ export async function checkUrl({ egress }: Services, organization: Organization,
 export async function checkEventTypes(
   catalog: Catalog,
   names: string[],
+  sourceKey: number,
   subscribed: string[] = [],
 ): Promise<string[]> {
+  const published = sourceKey === PUBLISHED;
+  if (published && names.length === 0) throw invalid('eventTypes', 'eventTypes must list at least one type.');
   for (const [index, name] of names.entries()) {
     if (name.includes('*'))
       throw invalid(`eventTypes.${index}`, 'There is no wildcard: list each type by its name.');
-    if (!subscribed.includes(name)) await catalog.require(name, `eventTypes.${index}`);
+    if (published && !subscribed.includes(name)) await catalog.require(name, `eventTypes.${index}`);
   }
   return [...new Set(names)];
+}
+
+export async function checkRules(
+  { sandbox }: Services,
+  tenant: TenantRef,
+  { filter, transform }: { filter?: string | null | undefined; transform?: string | null | undefined },
+): Promise<void> {
+  const badFilter = filter && refuseFilter(filter);
+  if (badFilter) throw invalid('filter', badFilter);
+  const badTransform = typeof transform === 'string' && (await sandbox.check(transform, tenant.key));
+  if (badTransform) throw invalid('transform', badTransform);
 }

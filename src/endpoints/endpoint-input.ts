@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { jsonObject } from '../events/event-input.ts';
 import { identifier, text } from '../input/text.ts';
+import { membersOf } from '../json/cut-json.ts';
 import { PROFILE_NAMES } from '../profiles/profiles.ts';
 
 const header = z.strictObject({
@@ -11,10 +13,26 @@ const header = z.strictObject({
     .describe('In a change, a header without a value keeps the one it has.'),
 });
 
+/** What decides whether an event is queued, and what is sent of it. */
+export const ruleFields = {
+  filter: jsonObject.nullable().describe('A MongoDB-style condition on {type, data, changes, client}.'),
+  ignoreChangesTo: z
+    .array(text(200).min(1))
+    .max(200)
+    .nullable()
+    .describe('An event that changes only these fields is not queued.'),
+  transform: text(65_536)
+    .nullable()
+    .describe('The source of a JavaScript function from the parsed body to a new one.'),
+};
+
 /** No field has a default here, so that a PATCH changes only what it names. */
 const options = {
   url: text(100_000).trim().describe('https, with a name that resolves to public addresses only.'),
-  eventTypes: z.array(z.string().max(200)).min(1, 'must list at least one type').max(1000),
+  eventTypes: z
+    .array(text(200))
+    .max(1000)
+    .describe('Exact names. Only an endpoint with a source may list none.'),
   description: text(1000).nullable(),
   profile: z.enum(PROFILE_NAMES).describe('The wire format. Fixed at creation.'),
   isActive: z.boolean(),
@@ -30,6 +48,9 @@ const options = {
   autoResume: z
     .boolean()
     .describe('Probe the endpoint if failures switch it off, and recover when it is back.'),
+  ordered: z.boolean().describe('Events with the same orderingKey arrive one at a time, in order.'),
+  ...ruleFields,
+  sourceId: z.string().max(128).nullable().describe('The source whose events it gets. Fixed at creation.'),
   secret: z.string().regex(/^[ -~]{16,256}$/, 'must be 16 to 256 printable ASCII characters'),
 };
 
@@ -37,14 +58,29 @@ const optional = z.strictObject(options).partial();
 
 export const newEndpoint = optional.extend({
   url: options.url,
-  eventTypes: options.eventTypes,
   id: identifier.optional(),
 });
 
 export const endpointChange = optional.extend({
   rotateSecret: z.boolean().optional().describe('Replaces the secret, with `secret` if that is given.'),
+  overlapSeconds: z
+    .number()
+    .min(0)
+    .max(30 * 86_400)
+    .optional()
+    .describe('For the standard profile: how long the old secret signs too.'),
 });
 
-export type NewEndpoint = z.output<typeof newEndpoint>;
-export type EndpointChange = z.output<typeof endpointChange>;
+type WithFilterText<Input> = Omit<Input, 'filter'> & { filter?: string | null | undefined };
+
+/** Puts the filter's own text in place of its parsed value, in which long integers have lost digits. */
+export function withFilterText<Input extends { filter?: unknown }>(
+  input: Input,
+  bodyText: string,
+): WithFilterText<Input> {
+  return { ...input, filter: input.filter === null ? null : membersOf(bodyText).get('filter') };
+}
+
+export type NewEndpoint = WithFilterText<z.output<typeof newEndpoint>>;
+export type EndpointChange = WithFilterText<z.output<typeof endpointChange>>;
 export type HeaderInput = z.output<typeof header>;

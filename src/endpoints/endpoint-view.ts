@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Session } from '../db/database.ts';
-import { PROFILE_NAMES, PROFILES } from '../profiles/profiles.ts';
+import { RawJson, rawJsonSchema } from '../json/raw-json.ts';
+import { PROFILE_NAMES, persistenceOf } from '../profiles/profiles.ts';
+import { loadSourceIds } from '../sources/source-ids.ts';
 import { type Endpoint, Gate } from './endpoint-entities.ts';
 
 export const endpointView = z.object({
@@ -24,6 +26,11 @@ export const endpointView = z.object({
   rateLimit: z.number().nullable(),
   paused: z.boolean(),
   autoResume: z.boolean(),
+  ordered: z.boolean(),
+  filter: rawJsonSchema,
+  ignoreChangesTo: z.array(z.string()).nullable(),
+  transform: z.string().nullable(),
+  sourceId: z.string().nullable(),
   createdAt: z.date(),
   updatedAt: z.date(),
 });
@@ -45,11 +52,13 @@ export async function showEndpoints(db: Session, endpoints: Endpoint[]): Promise
      from unnest($1::integer[]) wanted(key)`,
     [keys],
   );
+  const sourceIdOf = await loadSourceIds(db, endpoints);
   return endpoints.map((endpoint) =>
     viewOf(
       endpoint,
       gates.find(({ endpointKey }) => endpointKey === endpoint.key) as Gate,
       backlogs.find(({ key }) => key === endpoint.key) as Backlog,
+      sourceIdOf(endpoint.sourceKey),
     ),
   );
 }
@@ -58,8 +67,13 @@ export async function showEndpoint(db: Session, endpoint: Endpoint): Promise<End
   return (await showEndpoints(db, [endpoint]))[0] as EndpointView;
 }
 
-function viewOf(endpoint: Endpoint, gate: Gate, { missedEvents, recovering }: Backlog): EndpointView {
-  const profile = PROFILES[endpoint.profile];
+function viewOf(
+  endpoint: Endpoint,
+  gate: Gate,
+  { missedEvents, recovering }: Backlog,
+  sourceId: string | null,
+): EndpointView {
+  const profile = persistenceOf(endpoint.profile, sourceId !== null);
   return {
     id: endpoint.id,
     url: endpoint.url,
@@ -81,6 +95,11 @@ function viewOf(endpoint: Endpoint, gate: Gate, { missedEvents, recovering }: Ba
     rateLimit: gate.rateLimit ?? null,
     paused: gate.paused,
     autoResume: gate.autoResume,
+    ordered: gate.ordered,
+    filter: new RawJson(endpoint.filter ?? 'null'),
+    ignoreChangesTo: endpoint.ignoreChangesTo ?? null,
+    transform: endpoint.transform ?? null,
+    sourceId,
     createdAt: endpoint.createdAt,
     updatedAt: endpoint.updatedAt,
   };

@@ -3,13 +3,18 @@ import type { Job } from '../deliveries/job.ts';
 import { originOf } from '../egress/target-url.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import { PROFILES } from '../profiles/profiles.ts';
-import { invalid } from '../refusal.ts';
+import { conflict, invalid } from '../refusal.ts';
+import { loadSourceIds } from '../sources/source-ids.ts';
 import { organizationOf } from './create-endpoint.ts';
-import { checkEventTypes, checkUrl, type EndpointServices } from './endpoint-checks.ts';
+import { checkEventTypes, checkRules, checkUrl, type EndpointServices } from './endpoint-checks.ts';
 import { type Endpoint, Gate } from './endpoint-entities.ts';
 import { openHeaders, sealHeaders } from './endpoint-headers.ts';
 import type { EndpointChange } from './endpoint-input.ts';
+import { rotateSecret } from './endpoint-secret.ts';
 import { findEndpoint } from './find-endpoints.ts';
+
+/** What already waits is put in order in one transaction, which holds the tenant's lock. */
+const MOST_TO_ORDER = 20_000;
 
 /** Changes only the fields given. `secret` is in the result only if it was rotated. */
 export async function updateEndpoint(
@@ -23,34 +28,40 @@ export async function updateEndpoint(
   if (change.profile && change.profile !== before.profile) {
     throw invalid('profile', 'profile is fixed at creation. Create another endpoint for another format.');
   }
-  if (change.secret && !change.rotateSecret)
-    throw invalid('secret', 'secret is taken only with "rotateSecret": true.');
-  const secret = change.rotateSecret
-    ? (change.secret ?? PROFILES[before.profile].generateSecret())
-    : undefined;
+  if (
+    change.sourceId !== undefined &&
+    change.sourceId !== (await loadSourceIds(db, [before]))(before.sourceKey)
+  ) {
+    throw invalid('sourceId', 'sourceId is fixed at creation. Create another endpoint for another source.');
+  }
+  await checkRules(services, tenant, change);
   const eventTypes =
-    change.eventTypes && (await checkEventTypes(catalog, change.eventTypes, before.eventTypes));
+    change.eventTypes &&
+    (await checkEventTypes(catalog, change.eventTypes, before.sourceKey, before.eventTypes));
   if (change.url !== undefined && change.url !== before.url) {
     await checkUrl(services, await organizationOf(db, tenant), change.url);
   }
 
-  const { endpoint, jobs } = await db.transaction(async (tx) => {
+  const { jobs, ...updated } = await db.transaction(async (tx) => {
     await tx.call('lock_tenants', [before.key]);
     const endpoint = await findEndpoint(tx, tenant, id);
-    const { url, description, retrySchedule } = change;
+    const secret = rotateSecret(keyring, endpoint, change);
+    const { url, description, retrySchedule, filter, ignoreChangesTo, transform } = change;
     assignGiven(endpoint, {
       ...changedHeaders(services, endpoint, change),
       url,
       description,
       eventTypes,
       retrySchedule,
-      sealedSecret: secret && keyring.seal(secret),
+      filter,
+      ignoreChangesTo,
+      transform,
       updatedAt: new Date(),
     });
-    return { endpoint, jobs: await changeGate(tx, endpoint.key, change) };
+    return { endpoint, secret, jobs: await changeGate(tx, endpoint.key, change) };
   });
   enqueue(jobs);
-  return { endpoint, secret };
+  return updated;
 }
 
 function assignGiven<Target extends object>(target: Target, values: Partial<Target>): void {
@@ -79,14 +90,23 @@ function changedHeaders(
 }
 
 async function changeGate(tx: Session, endpointKey: number, change: EndpointChange): Promise<Job[]> {
-  const { paused, autoResume, maxConcurrency, rateLimit, isActive } = change;
+  const { paused, autoResume, maxConcurrency, rateLimit, isActive, ordered } = change;
   const gate = await tx.em.findOneOrFail(Gate, { endpointKey });
   const rateChanges = rateLimit !== undefined && rateLimit !== gate.rateLimit;
-  assignGiven(gate, { paused, autoResume, maxConcurrency, rateLimit });
+  const becomesOrdered = ordered && !gate.ordered;
+  assignGiven(gate, { paused, autoResume, maxConcurrency, rateLimit, ordered });
   await tx.em.flush();
   if (rateChanges)
     await tx.sql('update gates set next_start_at = null where endpoint_key = $1', [endpointKey]);
   if (isActive === true) await tx.call('switch_on', endpointKey);
   if (isActive === false) await tx.call('switch_off', endpointKey, 'It was switched off by hand.', false);
-  return tx.call<Job[]>('wake_endpoints', [endpointKey]);
+  const jobs = becomesOrdered ? await tx.call<Job[] | null>('order_waiting', endpointKey, MOST_TO_ORDER) : [];
+  if (!jobs) {
+    throw conflict(
+      'backlog_too_large',
+      'An endpoint can become ordered only while at most 20,000 deliveries wait for it.',
+      'ordered',
+    );
+  }
+  return [...jobs, ...(await tx.call<Job[]>('wake_endpoints', [endpointKey]))];
 }

@@ -5,7 +5,7 @@ import type { Directory } from '../organizations/directory.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import { invalid, Refusal } from '../refusal.ts';
 import { EVENT_TOO_LARGE, type EventInput, MAX_EVENT_BYTES, MAX_EVENT_DEPTH } from './event-input.ts';
-import type { NewEvent } from './store-events.ts';
+import { type NewEvent, PUBLISHED } from './store-events.ts';
 
 export interface Intake {
   catalog: Catalog;
@@ -30,6 +30,7 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
     input[name] == null ? null : (members.get(name) ?? null);
   return {
     tenantKey: tenant.key,
+    sourceKey: PUBLISHED,
     id: input.id ?? uuidv7(),
     mayRepeat: input.id != null,
     type: input.type,

@@ -11,11 +11,14 @@ export const StoredEvent = defineEntity({
     id: p.text(),
     type: p.text(),
     orderingKey: p.text().nullable(),
+    sourceKey: p.integer(),
+    filteredOut: p.array(Number, String).nullable(),
     subjects: p.array().nullable(),
     /** JSON text, exactly as published, as are `changes` and `data`. */
     client: p.text().nullable(),
     changes: p.text().nullable(),
     data: p.text(),
+    original: p.text().nullable().lazy(),
   },
 });
 export type StoredEvent = InferEntity<typeof StoredEvent>;

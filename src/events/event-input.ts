@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { identifier, text } from '../input/text.ts';
 import { time } from '../input/time.ts';
 import { ENVIRONMENTS } from '../organizations/organization-entities.ts';
-import { Refusal } from '../refusal.ts';
 
 export const MAX_EVENT_BYTES = 2 ** 20;
 export const MAX_EVENT_DEPTH = 100;
@@ -57,10 +56,5 @@ export const eventInput = z.strictObject({
 export type EventInput = z.output<typeof eventInput>;
 
 export const batchInput = z.strictObject({
-  events: z.preprocess((events) => {
-    if (Array.isArray(events) && events.length > MAX_BATCH_EVENTS) {
-      throw new Refusal('too_large', 'A batch may hold at most 1,000 events.', { field: 'events' });
-    }
-    return events;
-  }, z.array(eventInput)),
+  events: z.array(eventInput).max(MAX_BATCH_EVENTS),
 });

@@ -1,12 +1,15 @@
 import { z } from 'zod';
+import type { Session } from '../db/database.ts';
 import { RawJson, rawJsonSchema } from '../json/raw-json.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
+import { loadSourceIds } from '../sources/source-ids.ts';
 import type { StoredEvent } from './event-entity.ts';
 
 export const eventView = z.object({
   id: z.string(),
   type: z.string(),
   tenantId: z.string(),
+  sourceId: z.string().nullable(),
   occurredAt: z.date(),
   receivedAt: z.date(),
   orderingKey: z.string().nullable(),
@@ -18,11 +21,17 @@ export const eventView = z.object({
 
 export type EventView = z.output<typeof eventView>;
 
-export function showEvent(tenant: TenantRef, event: StoredEvent): EventView {
-  return {
+export async function showEvents(
+  db: Session,
+  tenant: TenantRef,
+  events: StoredEvent[],
+): Promise<EventView[]> {
+  const sourceIdOf = await loadSourceIds(db, events);
+  return events.map((event) => ({
     id: event.id,
     type: event.type,
     tenantId: tenant.id,
+    sourceId: sourceIdOf(event.sourceKey),
     occurredAt: event.occurredAt,
     receivedAt: event.receivedAt,
     orderingKey: event.orderingKey ?? null,
@@ -30,5 +39,5 @@ export function showEvent(tenant: TenantRef, event: StoredEvent): EventView {
     client: new RawJson(event.client ?? 'null'),
     changes: new RawJson(event.changes ?? 'null'),
     data: new RawJson(event.data),
-  };
+  }));
 }

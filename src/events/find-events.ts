@@ -7,7 +7,8 @@ import { timeRangeFields } from '../input/time.ts';
 import { Tenant, type TenantRef } from '../organizations/organization-entities.ts';
 import { conflict, notFound } from '../refusal.ts';
 import { StoredEvent } from './event-entity.ts';
-import { MAX_BATCH_BYTES } from './event-input.ts';
+
+export const MAX_PAGE_BYTES = 4 * 2 ** 20;
 
 export const eventQuery = z.strictObject({
   type: text(200).optional(),
@@ -16,8 +17,15 @@ export const eventQuery = z.strictObject({
   ...pageFields(z.tuple([z.int().min(0).max(1e14), z.int()])),
 });
 
-export async function findEvent(db: Session, tenant: TenantRef, id: string): Promise<StoredEvent> {
-  const event = await db.em.findOne(StoredEvent, { tenantKey: tenant.key, id });
+/** Each source has ids of its own. With no `sourceKey`, a published event comes first. */
+export async function findEvent(
+  db: Session,
+  tenant: TenantRef,
+  id: string,
+  sourceKey?: number,
+): Promise<StoredEvent> {
+  const where = { tenantKey: tenant.key, id, ...(sourceKey === undefined ? {} : { sourceKey }) };
+  const event = await db.em.findOne(StoredEvent, where, { orderBy: { sourceKey: 'asc' } });
   if (!event) throw notFound('event');
   return event;
 }
@@ -38,7 +46,7 @@ export async function findTenantOfEvent(db: Session, id: string): Promise<Tenant
   return tenants[0] as TenantRef;
 }
 
-/** A page ends early once it holds 10 MiB of payload, so that 200 large events never sit in memory. */
+/** A page ends early once it holds 4 MiB of payload, so that 200 large events never sit in memory. */
 export async function listEvents(
   db: Session,
   tenant: TenantRef,
@@ -53,14 +61,15 @@ export async function listEvents(
     .add((time, key) => `(received_at, key) < (${time}, ${key})`, cursor && new Date(cursor[0]), cursor?.[1]);
   const rows = await db.sql<{ key: number; time: number; bytes: number }>(
     `select key::float8, round(date_part('epoch', received_at) * 1000) as time,
-       octet_length(data) + coalesce(octet_length(changes), 0) as bytes
+       octet_length(data) + coalesce(octet_length(changes), 0) + coalesce(octet_length(client), 0)
+         + coalesce(octet_length(subjects::text), 0) as bytes
      from events where ${where} order by received_at desc, events.key desc limit ${where.bind(limit + 1)}`,
     where.parameters,
   );
   let bytes = 0;
   const fitting = rows.filter((row) => {
     bytes += row.bytes;
-    return bytes <= MAX_BATCH_BYTES;
+    return bytes <= MAX_PAGE_BYTES;
   });
   const page = toPage(rows, Math.min(limit, fitting.length), ({ time, key }) => [time, key]);
   const key = { $in: page.data.map((row) => row.key) };

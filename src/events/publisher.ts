@@ -26,7 +26,8 @@ const MAX_RACES = 20;
 
 function weigh({ events }: Request): number {
   return events.reduce(
-    (sum, { data, changes }) => sum + ROW_WEIGHT + data.length + (changes?.length ?? 0),
+    (sum, { data, changes, original }) =>
+      sum + ROW_WEIGHT + data.length + (changes?.length ?? 0) + (original?.length ?? 0),
     0,
   );
 }
@@ -76,7 +77,8 @@ export class Publisher {
     const { db, enqueue } = this.#services;
     const offered = requests.flatMap(({ events }) => events);
     const [known, route] = await Promise.all([KnownEvents.load(db, offered), loadRouter(db, offered)]);
-    const admitted = requests.map(({ events, placeOf }) => known.admit(events, placeOf));
+    const admitted: (NewEvent[] | Refusal)[] = [];
+    for (const { events, placeOf } of requests) admitted.push(await known.admit(events, placeOf));
     const fresh = admitted.flatMap((events) => (Array.isArray(events) ? events : []));
 
     const { queued, jobs } = await storeEvents(db, fresh.map(route));

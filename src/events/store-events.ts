@@ -1,24 +1,33 @@
 import type { Session } from '../db/database.ts';
 import type { Job } from '../deliveries/job.ts';
 
+/** The source key of an event that came from no source, and of an endpoint that takes such events. */
+export const PUBLISHED = 0;
+
 export interface NewEvent {
   tenantKey: number;
+  sourceKey: number;
   id: string;
   /** The caller chose the id, so the event may be here already. */
   mayRepeat: boolean;
   type: string;
   occurredAt: Date;
-  orderingKey: string | null;
-  subjects: string[] | null;
+  orderingKey?: string | null;
+  subjects?: string[] | null;
   /** JSON text, as are `changes` and `data`. */
   client: string | null;
   changes: string | null;
   data: string;
+  /** The request body that a source received. */
+  original?: string;
+  /** An alert is not sent to the endpoint that it is about. */
+  notForEndpoint?: number;
 }
 
 export interface RoutedEvent {
   event: NewEvent;
   endpointKeys: number[];
+  filteredOut: number[];
 }
 
 /** Commits events with their deliveries. Returns how many each event queued, and the jobs to add. */
@@ -39,6 +48,9 @@ export async function storeEvents(
     column((event) => event.client),
     column((event) => event.changes),
     column((event) => event.data),
+    column((event) => event.sourceKey),
+    column((event) => event.original),
+    routed.map(({ filteredOut }) => (filteredOut.length > 0 ? `{${filteredOut}}` : null)),
     routed.flatMap(({ endpointKeys }, index) => endpointKeys.map(() => index + 1)),
     routed.flatMap(({ endpointKeys }) => endpointKeys),
   );

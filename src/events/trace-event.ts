@@ -5,12 +5,12 @@ import { deliveryView, showDelivery } from '../deliveries/delivery-view.ts';
 import { Endpoint } from '../endpoints/endpoint-entities.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import type { StoredEvent } from './event-entity.ts';
-import { eventView, showEvent } from './event-view.ts';
+import { type EventView, eventView, showEvents } from './event-view.ts';
 import { findEvent } from './find-events.ts';
 
 const otherEndpoint = z.object({
   endpointId: z.string(),
-  reason: z.enum(['off', 'not_subscribed']),
+  reason: z.enum(['off', 'filtered', 'not_subscribed']),
   message: z.string(),
 });
 
@@ -26,6 +26,15 @@ function whyNot(
 ): Omit<z.output<typeof otherEndpoint>, 'endpointId'> {
   if (missed)
     return { reason: 'off', message: 'The endpoint was switched off. Recovering it sends the event.' };
+  if (event.filteredOut?.includes(endpoint.key)) {
+    return { reason: 'filtered', message: "The endpoint's filter or ignoreChangesTo turned the event away." };
+  }
+  if (endpoint.sourceKey !== event.sourceKey) {
+    return {
+      reason: 'not_subscribed',
+      message: 'The endpoint takes its events from somewhere else than this one came.',
+    };
+  }
   const message =
     endpoint.createdAt > event.receivedAt
       ? 'The endpoint was created after the event arrived.'
@@ -38,8 +47,10 @@ export async function traceEvent(
   db: Session,
   tenant: TenantRef,
   id: string,
+  sourceKey?: number,
 ): Promise<z.output<typeof eventTrace>> {
-  const event = await findEvent(db, tenant, id);
+  const event = await findEvent(db, tenant, id, sourceKey);
+  const [view] = await showEvents(db, tenant, [event]);
   // In this order, an event that is being recovered shows as missed or as queued, and never as neither.
   const missed = await db.sql<{ key: number }>(
     'select endpoint_key as key from missed_events where event_key = $1',
@@ -52,7 +63,7 @@ export async function traceEvent(
     { orderBy: { key: 'desc' } },
   );
   return {
-    ...showEvent(tenant, event),
+    ...(view as EventView),
     deliveries: deliveries.map(showDelivery),
     otherEndpoints: endpoints
       .filter(({ key }) => deliveries.every(({ endpointKey }) => endpointKey !== key))

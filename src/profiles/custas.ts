@@ -16,6 +16,8 @@ export const custas: Profile = {
     return `${head.slice(0, -1)},"data":${data}}`;
   },
 
+  identify: ({ id, type, occurredAt }) => ({ id, type, occurredAt }),
+
   sign({ body, secrets, eventId, eventType, deliveryId, attempt, timestamp, brand }) {
     return {
       'user-agent': `${brand}-webhooks/1`,

@@ -24,12 +24,18 @@ export interface Claim {
   data: string;
   changes: string | null;
   client: string | null;
+  original: string | null;
   endpointId: string;
   url: string;
   profile: ProfileName;
   sealedSecret: string;
   sealedHeaders: string | null;
   retrySchedule: number[] | null;
+  /** The secret before a rotation, while the two overlap. */
+  sealedPreviousSecret: string | null;
+  transform: string | null;
+  hasSource: boolean;
+  tenantKey: number;
   tenantId: string;
   organizationName: string;
   allowPrivateTargets: string[];

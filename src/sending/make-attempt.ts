@@ -1,10 +1,12 @@
-import { ATTEMPT_TIMEOUT_MS } from '../egress/egress-client.ts';
-import { PROFILES } from '../profiles/profiles.ts';
+import { noAnswer } from '../egress/answer.ts';
+import { type Answer, ATTEMPT_TIMEOUT_MS } from '../egress/egress-client.ts';
+import { PROFILES, persistenceOf } from '../profiles/profiles.ts';
 import type { Services } from '../services.ts';
 import type { Claim } from './claim-deliveries.ts';
-import { prepareRequest } from './prepare-request.ts';
+import { makeBody } from './make-body.ts';
 import type { AttemptResult } from './record-results.ts';
 import { retryGapMs } from './retry-gap.ts';
+import { signRequest } from './sign-request.ts';
 import type { StallWatch } from './stall-watch.ts';
 
 /** How soon to try again after trouble of our own. */
@@ -16,41 +18,60 @@ export async function makeAttempt(
   stalls: StallWatch,
   claim: Claim,
 ): Promise<AttemptResult> {
-  const { deliveryId, endpointKey, lease, epoch, probe } = claim;
-  const held = { deliveryId, endpointKey, lease, epoch, probe };
-  const release = (error: string): AttemptResult => ({
-    ...held,
+  try {
+    const event = { ...claim, id: claim.eventId, occurredAt: new Date(claim.occurredAt) };
+    const made = await makeBody(services.sandbox, PROFILES[claim.profile], event, claim.transform);
+    if (!made.ok) return { ...judge(claim, noAnswer(made.error), 0), transformFailed: true };
+
+    const start = performance.now();
+    if (start + ATTEMPT_TIMEOUT_MS > claim.leaseEndsAt)
+      return release(claim, 'Too little of the lease was left.');
+    const answer = await services.egress.post(signRequest(services, claim, made.body));
+    if (answer.status === null && stalls.stalledSince(start)) {
+      return release(claim, 'This worker stalled during the attempt.');
+    }
+    return judge(claim, answer, Math.round(performance.now() - start));
+  } catch (error) {
+    return release(claim, error instanceof Error ? error.message : String(error));
+  }
+}
+
+function release({ deliveryId, endpointKey, lease, epoch, probe }: Claim, error: string): AttemptResult {
+  return {
+    deliveryId,
+    endpointKey,
+    lease,
+    epoch,
+    probe,
     outcome: 'released',
     retryInMs: OWN_TROUBLE_RETRY_MS,
     error,
-  });
+  };
+}
 
-  const start = performance.now();
-  if (start + ATTEMPT_TIMEOUT_MS > claim.leaseEndsAt) return release('Too little of the lease was left.');
-  const startedAt = new Date();
-  try {
-    const answer = await services.egress.post(prepareRequest(services, claim));
-    if (answer.status === null && stalls.stalledSince(start)) {
-      return release('This worker stalled during the attempt.');
-    }
-    const { retrySchedule, failureLimit } = PROFILES[claim.profile];
-    const gap = (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
-    const outcome = answer.ok ? 'delivered' : gap === undefined && !probe ? 'abandoned' : 'failed';
-    return {
-      ...held,
-      outcome,
-      retryInMs: outcome === 'failed' && gap !== undefined ? retryGapMs(gap, answer) : undefined,
-      failureLimit,
-      number: claim.attemptCount + 1,
-      startedAt,
-      durationMs: Math.round(performance.now() - start),
-      address: answer.address,
-      status: answer.status,
-      excerpt: answer.excerpt,
-      error: answer.error,
-      timedOut: answer.timedOut,
-    };
-  } catch (error) {
-    return release(error instanceof Error ? error.message : String(error));
-  }
+/** What an attempt that has just ended means for its delivery. */
+function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult {
+  const { deliveryId, endpointKey, lease, epoch, probe } = claim;
+  const { retrySchedule, failureLimit } = persistenceOf(claim.profile, claim.hasSource);
+  const gap = (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
+  const outcome = answer.ok ? 'delivered' : gap === undefined && !probe ? 'abandoned' : 'failed';
+  return {
+    deliveryId,
+    endpointKey,
+    lease,
+    epoch,
+    probe,
+    outcome,
+    retryInMs: outcome === 'failed' && gap !== undefined ? retryGapMs(gap, answer) : undefined,
+    failureLimit,
+    gone: answer.status === 410 ? PROFILES[claim.profile].stopsAtGone : undefined,
+    number: claim.attemptCount + 1,
+    startedAt: new Date(Date.now() - durationMs),
+    durationMs,
+    address: answer.address,
+    status: answer.status,
+    excerpt: answer.excerpt,
+    error: answer.error,
+    timedOut: answer.timedOut,
+  };
 }

@@ -12,6 +12,9 @@ export interface AttemptResult {
   /** Set when the same job is to run again. */
   retryInMs?: number;
   failureLimit?: number;
+  /** The receiver asked for no more deliveries. */
+  gone?: boolean;
+  transformFailed?: boolean;
   number?: number;
   startedAt?: Date;
   durationMs?: number;

@@ -80,7 +80,8 @@ export class Sender {
     }
   }
 
-  #log(claim: Claim, { outcome, number, status, durationMs, error }: AttemptResult, recorded: boolean): void {
+  #log(claim: Claim, result: AttemptResult, recorded: boolean): void {
+    const { outcome, number, status, durationMs, error } = result;
     const { tenantId, endpointId, eventId, deliveryId } = claim;
     this.#services.log[outcome === 'released' || !recorded ? 'warn' : 'info'](
       {
@@ -94,7 +95,8 @@ export class Sender {
         outcome,
         status,
         durationMs,
-        error: error ?? undefined,
+        // A transform's own message can quote the payload.
+        error: result.transformFailed ? 'The transform failed.' : (error ?? undefined),
       },
       recorded ? 'attempt' : 'attempt not recorded: its lease had passed',
     );

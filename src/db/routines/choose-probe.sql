@@ -23,12 +23,14 @@ begin
     elsif rank = 1 then
       select event_key into event from missed_events
       where endpoint_key = gate.endpoint_key and event_key > after and noted_at >= trouble_since
+        and not (gate.ordered and key_is_busy(gate.endpoint_key, event_key))
       order by event_key limit 1;
       chosen := (create_deliveries(gate.endpoint_key, array[event]))[1];
     else
       select event_key, id into event, chosen from deliveries
       where endpoint_key = gate.endpoint_key and trouble = 'abandoned' and event_key + 0 > after
         and abandoned_at >= trouble_since and not abandoned_on_purpose
+        and not (gate.ordered and key_is_busy(gate.endpoint_key, event_key))
       order by event_key + 0 limit 1;
       perform from events where key = event for key share;
       chosen := case when found then chosen end;

@@ -8,6 +8,7 @@ declare
   succeeded boolean;
   backlog boolean := false;
   off_because text;
+  gone boolean := false;
   resumed boolean := false;
   trouble_since timestamptz;
 begin
@@ -35,6 +36,10 @@ begin
       resumed := not gate.active;
       gate.failures := 0;
       gate.last_success_at := now();
+    elsif (result -> 'gone')::boolean then
+      gate.failures := gate.failures + gate.active::integer;
+      gone := true;
+      off_because := 'The receiver answered 410 Gone, which asks for no more deliveries.';
     elsif gate.active then
       gate.failures := gate.failures + 1;
       if gate.failures >= (result -> 'failureLimit')::integer then
@@ -49,7 +54,7 @@ begin
   where endpoint_key = endpoint;
 
   if off_because is not null then
-    perform switch_off(endpoint, off_because, true);
+    perform switch_off(endpoint, off_because, not gone);
   elsif resumed then
     perform switch_on(endpoint);
     insert into backlog_tasks (endpoint_key, kind, trouble_since) values (endpoint, 'recover', trouble_since);

@@ -8,11 +8,14 @@ begin
   perform lock_tenants(endpoint_keys);
   delete from backlog_tasks where endpoint_key = any(endpoint_keys) and kind = 'recover';
   for endpoint in
-    update endpoints set deleted_at = now(), url = '', sealed_secret = null, sealed_headers = null
+    update endpoints set deleted_at = now(), url = '', sealed_secret = null, sealed_previous_secret = null, sealed_headers = null,
+      filter = null, transform = null
     where key = any(endpoint_keys) and deleted_at is null
     returning key
   loop
     perform switch_off(endpoint, 'It was deleted.', false);
+    -- An ordered endpoint would go on queueing while it is off.
+    update gates set ordered = false where endpoint_key = endpoint;
     insert into backlog_tasks (endpoint_key, kind) values (endpoint, 'abandon');
     jobs := jobs || jsonb_build_object('kind', 'backlog', 'endpointKey', endpoint);
   end loop;

@@ -1,9 +1,10 @@
--- Stores events, and for each (event, endpoint) target either queues a delivery or, if the endpoint is off,
--- notes the event as missed. A target names its event by its place in the event arrays, from 1.
+-- Stores events, and for each (event, endpoint) target either queues a delivery or, if the endpoint is off
+-- and not ordered, notes the event as missed. A target names its event by its place in the event arrays, from 1.
 -- Returns the jobs, and the endpoints that were off. An id that is taken fails the whole call.
 create function publish_events(
   tenant_keys integer[], ids text[], types text[], occurred_ats timestamptz[], ordering_keys text[],
   subject_lists json[], clients text[], changes text[], data text[],
+  source_keys integer[], originals text[], filtered_lists text[],
   target_events integer[], target_endpoints integer[]
 ) returns jsonb
 language plpgsql as $$
@@ -13,20 +14,26 @@ declare
   keys constant bigint[] := array(select nextval('event_keys') from generate_series(1, cardinality(ids)));
   endpoint_keys constant integer[] := array(select distinct unnest(target_endpoints));
   off integer[];
+  in_order integer[];
+  blocked_endpoints integer[];
+  blocked_keys text[];
 begin
   -- Inserting in id order keeps two calls with the same ids from deadlocking.
-  insert into events (key, tenant_key, received_at, occurred_at, id, type, ordering_key, subjects, client, changes, data)
+  insert into events (key, tenant_key, received_at, occurred_at, id, type, ordering_key, subjects, client, changes, data,
+    source_key, original, filtered_out)
   select keys[n], tenant_keys[n], received, occurred_ats[n], ids[n], types[n], ordering_keys[n],
     case when subject_lists[n] is not null then array(select json_array_elements_text(subject_lists[n])) end,
-    clients[n], publish_events.changes[n], publish_events.data[n]
-  from (select n from generate_subscripts(ids, 1) n order by ids[n] collate "C", tenant_keys[n]) places;
+    clients[n], publish_events.changes[n], publish_events.data[n],
+    source_keys[n], originals[n], filtered_lists[n]::integer[]
+  from (select n from generate_subscripts(ids, 1) n order by ids[n] collate "C", tenant_keys[n], source_keys[n]) places;
 
   if cardinality(endpoint_keys) = 0 then
     return '{"off": [], "jobs": []}';
   end if;
 
   perform lock_tenants(endpoint_keys);
-  off := array(select endpoint_key from gates where endpoint_key = any(endpoint_keys) and not active);
+  select coalesce(array_agg(endpoint_key) filter (where not ordered), '{}'), array_agg(endpoint_key) filter (where ordered)
+  into off, in_order from gates where endpoint_key = any(endpoint_keys) and (ordered or not active);
 
   if cardinality(off) > 0 then
     insert into missed_events (endpoint_key, event_key, received_at, noted_at)
@@ -34,13 +41,20 @@ begin
     from unnest(target_events, target_endpoints) target(n, endpoint) where endpoint = any(off);
   end if;
 
-  with queued as (
-    insert into deliveries (id, event_key, received_at, created_at, tenant_key, endpoint_key, event_type)
-    select uuid_v7(), keys[n], received, clock_timestamp(), tenant_keys[n], endpoint, types[n]
+  with targets as materialized (
+    select uuid_v7() as id, n, endpoint, case when endpoint = any(in_order) then ordering_keys[n] end as key
     from unnest(target_events, target_endpoints) target(n, endpoint) where endpoint <> all(off)
-    returning id, event_key, endpoint_key
+  ), logged as (
+    insert into deliveries (id, event_key, received_at, created_at, tenant_key, endpoint_key, event_type)
+    select id, keys[n], received, clock_timestamp(), tenant_keys[n], endpoint, types[n] from targets
+  ), opened as (
+    insert into open_deliveries (delivery_id, event_key, endpoint_key, ordering_key, stage)
+    select id, keys[n], endpoint, key, case when key is null then 'parked' else 'blocked' end from targets
   )
-  insert into open_deliveries (delivery_id, event_key, endpoint_key) select * from queued;
+  select array_agg(endpoint), array_agg(key) into blocked_endpoints, blocked_keys from targets where key is not null;
+  if blocked_keys is not null then
+    perform unblock_keys(blocked_endpoints, blocked_keys);
+  end if;
 
   return jsonb_build_object('off', off, 'jobs', admit_deliveries(endpoint_keys));
 end $$;

@@ -6,6 +6,8 @@ language plpgsql as $$
 declare
   held bigint[];
   endpoint_keys integer[];
+  ordered_endpoints integer[];
+  ordering_keys text[];
   delivered uuid[];
   delivered_probes uuid[];
   failed_probes uuid[];
@@ -14,8 +16,10 @@ declare
   jobs jsonb := '[]';
 begin
   -- The large rows are written first, so that the tenants' locks are held only for the counting.
-  select array_agg(lease), array_agg(distinct endpoint_key) into held, endpoint_keys
-  from (select lease, endpoint_key from open_deliveries where delivery_id = any(ids) and lease = any(leases) for update) leased;
+  select array_agg(lease), array_agg(distinct endpoint_key),
+    array_agg(endpoint_key) filter (where ordering_key is not null), array_agg(ordering_key) filter (where ordering_key is not null)
+  into held, endpoint_keys, ordered_endpoints, ordering_keys
+  from (select * from open_deliveries where delivery_id = any(ids) and lease = any(leases) for update) leased;
   if held is null then
     return '{"held": [], "jobs": []}';
   end if;
@@ -73,6 +77,9 @@ begin
   end loop;
   if failed_probes is not null then
     jobs := jobs || reschedule_deliveries(failed_probes);
+  end if;
+  if ordering_keys is not null then
+    jobs := jobs || unblock_keys(ordered_endpoints, ordering_keys);
   end if;
   return jsonb_build_object('held', held, 'jobs', jobs || admit_deliveries(endpoint_keys));
 end $$;

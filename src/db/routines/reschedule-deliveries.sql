@@ -1,25 +1,34 @@
 -- Takes from these deliveries any ticket, lease and job, and has each wait as its own row now says: not at
--- all, until next_attempt_at, or for a ticket. The caller holds the tenants' locks and the open rows'.
+-- all, behind its ordering key, until next_attempt_at, or for a ticket. The caller holds the tenants' locks
+-- and the open rows'.
 create function reschedule_deliveries(ids uuid[]) returns jsonb
 language plpgsql as $$
 declare
   ticket_holders integer[];
-  delayed_jobs jsonb;
+  unordered uuid[];
+  endpoint_keys integer[];
+  ordering_keys text[];
+  jobs jsonb;
 begin
-  with withdrawn as (delete from open_deliveries where delivery_id = any(ids) returning endpoint_key, stage)
-  select array_agg(endpoint_key) into ticket_holders from withdrawn where stage = 'ticketed';
+  with withdrawn as (
+    delete from open_deliveries where delivery_id = any(ids) returning endpoint_key, ordering_key, stage
+  )
+  select array_agg(endpoint_key) filter (where stage = 'ticketed'), array_agg(endpoint_key), array_agg(ordering_key)
+  into ticket_holders, endpoint_keys, ordering_keys from withdrawn;
   perform return_tickets(ticket_holders);
 
   with opened as (
-    insert into open_deliveries as o (delivery_id, event_key, endpoint_key, stage, due_at, job_number)
-    select id, event_key, endpoint_key,
-      case when next_attempt_at > now() then 'delayed' else 'parked' end,
-      case when next_attempt_at > now() then next_attempt_at end,
-      case when next_attempt_at > now() then nextval('work_numbers') end
-    from deliveries where id = any(ids) and status in ('pending', 'failed')
-    returning case when stage = 'delayed' then delivery_job(o) end as job
+    insert into open_deliveries (delivery_id, event_key, endpoint_key, ordering_key, stage)
+    select id, event_key, endpoint_key, key, case when key is null then 'parked' else 'blocked' end
+    from deliveries, ordering_key_of(endpoint_key, event_key) key
+    where id = any(ids) and status in ('pending', 'failed')
+    returning delivery_id, endpoint_key, ordering_key
   )
-  select coalesce(jsonb_agg(job), '[]') into delayed_jobs from opened where job is not null;
+  select array_agg(delivery_id) filter (where ordering_key is null),
+    endpoint_keys || array_agg(endpoint_key), ordering_keys || array_agg(ordering_key collate "default")
+  into unordered, endpoint_keys, ordering_keys from opened;
 
-  return delayed_jobs || admit_deliveries(array(select distinct endpoint_key from deliveries where id = any(ids)));
+  jobs := place_deliveries(unordered);
+  jobs := jobs || unblock_keys(endpoint_keys, ordering_keys);
+  return jobs || admit_deliveries(array(select distinct unnest(endpoint_keys)));
 end $$;

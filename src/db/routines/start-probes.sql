@@ -21,8 +21,9 @@ begin
 
     probed := choose_probe(gate);
     if probed is not null then
-      insert into open_deliveries as o (delivery_id, event_key, endpoint_key, stage, probe, due_at, job_number)
-      select id, event_key, endpoint_key, 'ticketed', true, now(), nextval('work_numbers') from deliveries where id = probed
+      insert into open_deliveries as o (delivery_id, event_key, endpoint_key, ordering_key, stage, probe, due_at, job_number)
+      select id, event_key, endpoint_key, ordering_key_of(endpoint_key, event_key), 'ticketed', true, now(), nextval('work_numbers')
+      from deliveries where id = probed
       on conflict (delivery_id) do update
       set stage = excluded.stage, probe = true, due_at = excluded.due_at, job_number = excluded.job_number
       returning delivery_job(o) into job;

@@ -7,7 +7,7 @@ declare
   covered uuid[];
 begin
   select max(event_key) into last_key from (
-    select event_key from unnest('{parked,ticketed,delayed}'::text[]) wanted, lateral (
+    select event_key from unnest('{blocked,parked,ticketed,delayed}'::text[]) wanted, lateral (
       select event_key from open_deliveries
       where endpoint_key = task.endpoint_key and stage = wanted and event_key > task.event_cursor
       order by event_key limit step_size
@@ -19,7 +19,7 @@ begin
     select id from deliveries
     where id = any(array(
         select delivery_id from open_deliveries
-        where endpoint_key = task.endpoint_key and stage = any('{parked,ticketed,delayed}')
+        where endpoint_key = task.endpoint_key and stage = any('{blocked,parked,ticketed,delayed}')
           and event_key > task.event_cursor and event_key <= last_key))
       and received_at between task.since and task.until and queued_at <= task.created_at);
   changed := array(select delivery_id from open_deliveries where delivery_id = any(covered) and lease is null for update skip locked);

@@ -4,15 +4,13 @@ import { PROFILES } from '../profiles/profiles.ts';
 import type { Services } from '../services.ts';
 import type { Claim } from './claim-deliveries.ts';
 
-/** Builds the body and signs it, afresh for each attempt. */
-export function prepareRequest({ keyring, settings }: Services, claim: Claim): EgressRequest {
-  const profile = PROFILES[claim.profile];
-  const body = Buffer.from(
-    profile.envelope({ ...claim, id: claim.eventId, occurredAt: new Date(claim.occurredAt) }),
-  );
-  const signed = profile.sign({
+/** Signs the very bytes that go out, afresh for each attempt. */
+export function signRequest({ keyring, settings }: Services, claim: Claim, text: string): EgressRequest {
+  const body = Buffer.from(text);
+  const overlapped = claim.sealedPreviousSecret ? [keyring.open(claim.sealedPreviousSecret)] : [];
+  const signed = PROFILES[claim.profile].sign({
     body,
-    secrets: [keyring.open(claim.sealedSecret)],
+    secrets: [keyring.open(claim.sealedSecret), ...overlapped],
     eventId: claim.eventId,
     eventType: claim.type,
     deliveryId: claim.deliveryId,
@@ -22,5 +20,8 @@ export function prepareRequest({ keyring, settings }: Services, claim: Claim): E
   });
   const custom = openHeaders(keyring, claim.sealedHeaders).map(({ name, value }) => [name, value]);
   const headers = { ...Object.fromEntries(custom), ...signed };
+  // Many firewalls turn away a request that has no user agent.
+  if (!Object.keys(headers).some((name) => name.toLowerCase() === 'user-agent'))
+    headers['user-agent'] = 'hookwright/1';
   return { url: claim.url, headers, body, alsoAllowed: claim.allowPrivateTargets };
 }

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { parseInput } from '../input/parse-input.ts';
+import { endOfString, membersOf } from '../json/cut-json.ts';
+import { describeSyntaxError } from '../json/syntax-error.ts';
+import { Refusal } from '../refusal.ts';
+import { checkEventLimits } from './accept-event.ts';
+import { type EventInput, eventInput, MAX_BATCH_EVENTS } from './event-input.ts';
+
+const frameInput = z.strictObject({ events: z.array(z.looseObject({})) });
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+/**
+ * Gives a batch's events one at a time. Parsed whole, 10 MiB of `{},{},…` would take over 200 MB, so each
+ * event is parsed alone once its size is known, and the frame around them is parsed without them.
+ */
+export function readBatch(text: string): (() => { input: EventInput; text: string })[] {
+  const spans = findEvents(text);
+  let frame = '';
+  let at = 0;
+  for (const { start, end } of spans) {
+    frame += text.slice(at, start) + (text[start] === '{' ? '{}' : '[]');
+    at = end;
+  }
+  frame += text.slice(at);
+  const placeInText = (position: number): number =>
+    spans.reduce((place, { start, end }) => (start < place ? place + end - start - 2 : place), position);
+  parseInput(frameInput, parsePart(frame, text, placeInText));
+  // Refuses `events` given twice.
+  membersOf(frame);
+
+  return spans.map(({ start, end }) => () => {
+    const event = text.slice(start, end);
+    checkEventLimits(event);
+    const value = parsePart(event, text, (position) => start + position);
+    return { input: parseInput(eventInput, value), text: event };
+  });
+}
+
+/** The objects and lists two levels down, in any text. One that is never closed runs to the end. */
+function findEvents(text: string): Span[] {
+  const spans: Span[] = [];
+  let depth = 0;
+  let commas = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at) - 1;
+    else if (character === '{' || character === '[') {
+      if (++depth === 3) spans.push({ start: at, end: text.length });
+    } else if (character === '}' || character === ']') {
+      if (depth-- === 3) (spans.at(-1) as Span).end = at + 1;
+    } else if (character === ',' && depth < 3) commas++;
+    // The slack leaves a stray field or comma beside a full batch to be named for what it is.
+    if (spans.length > MAX_BATCH_EVENTS || commas > 2 * MAX_BATCH_EVENTS) {
+      throw new Refusal('too_large', 'A batch may hold at most 1,000 events.', { field: 'events' });
+    }
+  }
+  return spans;
+}
+
+function parsePart(part: string, whole: string, placeInWhole: (position: number) => number): unknown {
+  try {
+    return JSON.parse(part);
+  } catch (error) {
+    const message = (error as SyntaxError).message.replace(
+      /(?<= at position )\d+(?=[^"]*$)/,
+      (position) => `${placeInWhole(Number(position))}`,
+    );
+    throw new Refusal('malformed_json', describeSyntaxError(new SyntaxError(message), whole));
+  }
+}

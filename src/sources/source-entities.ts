@@ -1,0 +1,19 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import { PROFILE_NAMES } from '../profiles/profiles.ts';
+
+export const Source = defineEntity({
+  name: 'Source',
+  tableName: 'sources',
+  properties: {
+    key: p.integer().primary().autoincrement(),
+    tenantKey: p.integer(),
+    id: p.uuid(),
+    name: p.text(),
+    profile: p.enum(PROFILE_NAMES),
+    sealedSecret: p.text().nullable(),
+    createdAt: p.datetime(),
+    updatedAt: p.datetime(),
+    deletedAt: p.datetime().nullable(),
+  },
+});
+export type Source = InferEntity<typeof Source>;
