@@ -14,9 +14,16 @@ export async function keepRetentionScheduled({ retention }: Queues, retentionMs:
 }
 
 /** Adds every job again if Redis has lost its data, which a missing marker key tells. */
-export async function restoreJobs(queues: Queues, allJobs: () => AsyncIterable<Job[]>): Promise<void> {
+export async function restoreJobs(
+  queues: Queues,
+  allJobs: () => AsyncIterable<Job[]>,
+  stopping: AbortSignal,
+): Promise<void> {
   const marker = `${queues.prefix}:restored`;
   if (await queues.redis.exists(marker)) return;
-  for await (const jobs of allJobs()) await queues.add(jobs);
+  for await (const jobs of allJobs()) {
+    if (stopping.aborted) return;
+    await queues.add(jobs);
+  }
   await queues.redis.set(marker, '1');
 }

@@ -14,11 +14,16 @@ export function startSweeper(services: WorkerServices, stopping: AbortSignal): C
     await sweep(services, workerId, settings.WORKER_CONCURRENCY, first);
     first = false;
   });
-  void repeat('restoring Redis', 2 * SWEEP_EVERY_MS, log, stopping, async () => {
+  const restoring = repeat('restoring Redis', 2 * SWEEP_EVERY_MS, log, stopping, async () => {
     if (queues.redis.status !== 'ready') return;
-    await restoreJobs(queues, () => allDeliveryJobs(db));
+    await restoreJobs(queues, () => allDeliveryJobs(db), stopping);
     await keepRetentionScheduled(queues, settings.RETENTION);
   });
   // A worker that can't sign off is forgotten after ten seconds.
-  return { stop: () => sweeping.then(() => signOff(db, workerId)).catch(() => {}) };
+  return {
+    stop: () =>
+      Promise.all([sweeping, restoring])
+        .then(() => signOff(db, workerId))
+        .catch(() => {}),
+  };
 }

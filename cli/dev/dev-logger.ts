@@ -1,6 +1,5 @@
-import { destination, pino } from 'pino';
-import { describeError } from '../../src/db/database-errors.ts';
-import type { Logger } from '../../src/logger.ts';
+import { destination } from 'pino';
+import { createLogger, type Logger } from '../../src/logger.ts';
 import { failed, note, succeeded } from './terminal.ts';
 
 interface LogLine {
@@ -22,20 +21,12 @@ export function createDevLogger(
   stopping: AbortSignal,
 ): Logger {
   const file = destination({ dest: logFile, append: false, mode: 0o600, sync: true });
-  return pino(
-    {
-      level,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (label) => ({ level: label }) },
-      serializers: { err: describeError },
+  return createLogger(level, {
+    write(line: string): void {
+      file.write(line);
+      if (!stopping.aborted) show(JSON.parse(line), sampleOrigin);
     },
-    {
-      write(line: string): void {
-        file.write(line);
-        if (!stopping.aborted) show(JSON.parse(line), sampleOrigin);
-      },
-    },
-  );
+  });
 }
 
 function show(
