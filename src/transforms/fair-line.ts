@@ -56,12 +56,14 @@ export class FairLine<Run extends Owned> {
 }
 
 /** A newcomer starts level with the rival that has used least: idleness earns no credit. */
-function join<Key, Rest>(shares: Map<Key, Share & Rest>, key: Key, empty: NoInfer<Rest>): Share & Rest {
-  const share = shares.get(key) ?? {
-    ...empty,
-    unfinished: 0,
-    spentMs: leastSpentFirst(shares)[0]?.spentMs ?? 0,
-  };
+function join<Key, Kind extends Share>(
+  shares: Map<Key, Kind>,
+  key: Key,
+  empty: Omit<Kind, keyof Share>,
+): Kind {
+  const share =
+    shares.get(key) ??
+    ({ ...empty, unfinished: 0, spentMs: leastSpentFirst(shares)[0]?.spentMs ?? 0 } as Kind);
   shares.set(key, share);
   share.unfinished++;
   return share;

@@ -19,6 +19,7 @@ export class Guest {
   readonly #scope: Scope;
   readonly #marker = randomUUID();
   readonly #steps: QuickJSHandle;
+  #lastLine = 1;
 
   constructor(context: QuickJSContext, scope: Scope) {
     this.#context = context;
@@ -37,6 +38,7 @@ export class Guest {
   compile(source: string): QuickJSHandle {
     const { code, name } = readFunctionSource(source);
     if (code.trim() === '') throw new TransformFailure(`${ONE_FUNCTION}.`);
+    this.#lastLine = code.split('\n').length;
     const script = `var ${name} = ${code}\n;${name}`;
     const evaluate = (compileOnly: boolean): Outcome =>
       this.#context.evalCode(script, 'transform.js', { type: 'global', compileOnly });
@@ -78,7 +80,8 @@ export class Guest {
     if (!outcome.error) return outcome.value;
     const { sentence, text = 'something that has no description', line } = this.#describe(outcome.error);
     if (/^\w+Error: stack overflow$/.test(text)) throw new TransformFailure(TOO_DEEP);
-    const place = line ? ` (line ${line})` : '';
+    // A bracket that is never closed shows on the line that we add.
+    const place = Number(line) > 0 ? ` (line ${Math.min(Number(line), this.#lastLine)})` : '';
     throw new TransformFailure(sentence ?? `${opening} ${text.replace(/\.$/, '')}${place}.`);
   }
 

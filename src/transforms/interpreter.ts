@@ -31,7 +31,7 @@ const MEMORY_PAGES = (MEMORY_LIMIT_MIB + 5.25) * 16;
 const STACK_BYTES = 512 * 1024;
 /** For parsing, and again for printing: several times what a body of nothing but one-digit numbers takes. */
 const JSON_BASE_MS = 150;
-const JSON_MS_PER_CHARACTER = 2000 / 2 ** 20;
+const JSON_MS_PER_CHARACTER = 1000 / 2 ** 20;
 
 /** One instance of QuickJS. Each run has a new runtime in it, and so shares no object with any other. */
 export class Interpreter {

@@ -21,7 +21,7 @@ export class SandboxThread {
     const entrypoint = new URL(`./thread-main${extname(import.meta.filename)}`, import.meta.url);
     this.#worker = new Worker(entrypoint, {
       workerData: this.#deadline.shared,
-      env: { TZ: 'UTC' },
+      env: {},
       execArgv: [],
       resourceLimits: { stackSizeMb: 16 },
     });
