@@ -5,6 +5,7 @@ import { Refusal } from '../src/refusal.ts';
 import { publicUrl } from '../src/settings/read-settings.ts';
 import { BULL_BOARD_PATH, bullBoard } from './bull-board.ts';
 import { errorResponse } from './error-response.ts';
+import { LoadLimits } from './load-limits.ts';
 import { type ApiEnv, mountRoute } from './mount-route.ts';
 import { openApiDocument } from './openapi.ts';
 import type { ApiServices } from './route.ts';
@@ -13,7 +14,8 @@ import { ROUTES } from './route-table.ts';
 export function createApp(services: ApiServices, queues: Queues, stopping: AbortSignal): Hono<ApiEnv> {
   const { db, log, settings } = services;
   const app = new Hono<ApiEnv>({ strict: false });
-  for (const route of ROUTES) mountRoute(app, services, route);
+  const limits = new LoadLimits();
+  for (const route of ROUTES) mountRoute(app, services, route, limits);
   // Publishing goes on without Redis, so the API is ready without it.
   app.route('/', healthRoutes({ PostgreSQL: () => db.sql('select') }, stopping));
   app.route(BULL_BOARD_PATH, bullBoard(queues, settings));

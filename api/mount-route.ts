@@ -3,17 +3,18 @@ import { zValidator } from '@hono/zod-validator';
 import type { Hono, MiddlewareHandler } from 'hono';
 import { z } from 'zod';
 import { parseInput } from '../src/input/parse-input.ts';
-import { parseJson } from '../src/json/parse-json.ts';
+import { decodeJson, parseJson } from '../src/json/parse-json.ts';
 import { stringifyJson } from '../src/json/raw-json.ts';
 import type { TenantRef } from '../src/organizations/organization-entities.ts';
 import { notFound } from '../src/refusal.ts';
 import { authenticate, authorize, type Caller } from './authenticate.ts';
+import type { LoadLimits, Pass } from './load-limits.ts';
 import { DEFAULT_BODY_LIMIT, readBody } from './read-body.ts';
 import type { ApiServices, Route } from './route.ts';
 
 export interface ApiEnv {
   Bindings: HttpBindings;
-  Variables: { caller: Caller; tenant: TenantRef | undefined; bodyText: string };
+  Variables: { caller: Caller; tenant: TenantRef | undefined; bodyText: string; pass: Pass };
 }
 
 const NO_QUERY = z.strictObject({});
@@ -31,12 +32,12 @@ function validateParams(schema: z.ZodType): MiddlewareHandler {
 }
 
 /** A body is JSON whatever its declared type, as `curl -d` calls it a form, and no body is `{}`. */
-function readJson({ bodyLimit = DEFAULT_BODY_LIMIT }: Route): MiddlewareHandler<ApiEnv> {
+function readJson({ bodyLimit = DEFAULT_BODY_LIMIT, parsesOwnBody }: Route): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
-    const bytes = await readBody(c.env.incoming, bodyLimit);
-    const { text, value } = parseJson(
-      bytes.length > 0 || c.req.method === 'PATCH' ? bytes : Buffer.from('{}'),
-    );
+    const bytes = await readBody(c.env.incoming, bodyLimit, c.var.pass);
+    await c.var.pass.makeRoom({ body: bytes.length });
+    const json = bytes.length > 0 || c.req.method === 'PATCH' ? bytes : Buffer.from('{}');
+    const { text, value } = parsesOwnBody ? { text: decodeJson(json), value: undefined } : parseJson(json);
     c.set('bodyText', text);
     // The validator reads the body through these two.
     c.req.raw.headers.set('content-type', 'application/json');
@@ -45,7 +46,11 @@ function readJson({ bodyLimit = DEFAULT_BODY_LIMIT }: Route): MiddlewareHandler<
   };
 }
 
-export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Route): void {
+export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Route, limits: LoadLimits): void {
+  const admit: MiddlewareHandler<ApiEnv> = async (c, next) => {
+    c.set('pass', limits.admit());
+    await next().finally(c.var.pass.end);
+  };
   const guard: MiddlewareHandler<ApiEnv> = async (c, next) => {
     const caller = await authenticate(services, (name) => c.req.header(name));
     c.set('caller', caller);
@@ -53,15 +58,18 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
     await next();
   };
   const steps = [
+    admit,
     guard,
     ...(route.params ? [validateParams(route.params)] : []),
     validate('query', route.query ?? NO_QUERY),
-    ...(route.body ? [readJson(route), validate('json', route.body)] : []),
+    ...(route.body ? [readJson(route)] : []),
+    ...(route.body && !route.parsesOwnBody ? [validate('json', route.body)] : []),
   ];
   for (const step of steps) app.on(route.method, route.path, step);
 
   app.on(route.method, route.path, async (c) => {
     const valid = (target: 'param' | 'query' | 'json'): unknown => c.req.valid(target as never);
+    if (route.answerBytes) await c.var.pass.makeRoom({ answer: route.answerBytes });
     let status = route.status;
     const result = await route.handle({
       services,

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../src/refusal.ts';
+import type { Pass } from './load-limits.ts';
 import type { BodyLimit } from './route.ts';
 
 export const DEFAULT_BODY_LIMIT: BodyLimit = {
@@ -8,7 +9,7 @@ export const DEFAULT_BODY_LIMIT: BodyLimit = {
 };
 
 /** Refuses as soon as the declared or the real length passes the limit. */
-export async function readBody(request: IncomingMessage, limit: BodyLimit): Promise<Buffer> {
+export async function readBody(request: IncomingMessage, limit: BodyLimit, pass?: Pass): Promise<Buffer> {
   if (Number(request.headers['content-length']) > limit.bytes) throw new Refusal('too_large', limit.message);
   const chunks: Buffer[] = [];
   let length = 0;
@@ -17,9 +18,11 @@ export async function readBody(request: IncomingMessage, limit: BodyLimit): Prom
     for await (const chunk of request.iterator({ destroyOnReturn: false })) {
       length += chunk.length;
       if (length > limit.bytes) break;
+      pass?.countReceived(chunk.length);
       chunks.push(chunk);
     }
-  } catch {
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
     throw new Refusal('malformed_json', 'The request ended before its body did.');
   }
   if (length > limit.bytes) throw new Refusal('too_large', limit.message);

@@ -52,6 +52,10 @@ export interface Route<
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
   bodyLimit?: BodyLimit;
+  /** `body` only documents the call: the handler reads `bodyText`, which may not even be JSON. */
+  parsesOwnBody?: true;
+  /** The most that the answer may hold, if that is megabytes. Room is made for it first. */
+  answerBytes?: number;
   status: SuccessStatus;
   otherStatus?: { status: SuccessStatus; when: string };
   response?: z.ZodType<Result>;

@@ -15,9 +15,11 @@ import { createApp } from './app.ts';
 
 /** How long a stopping API still takes requests, with /readyz failing, so that clients can move on. */
 const NOTICE_MS = 1000;
+/** A caller is waiting. PostgreSQL itself gives the statement up, so the 503 means that nothing was stored. */
+const PATIENCE = { lockTimeoutMs: 5000, statementTimeoutMs: 10_000 };
 
 export async function startApi(settings: Settings, log: Logger): Promise<{ stop(): Promise<void> }> {
-  const base = await openServices(settings, log, (id) => new Queues(settings.REDIS_URL, id, log));
+  const base = await openServices(settings, log, (id) => new Queues(settings.REDIS_URL, id, log), PATIENCE);
   const { db, queues } = base;
   const services = {
     ...base,

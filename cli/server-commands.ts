@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Database } from '../src/db/database.ts';
-import { readDatabaseSettings } from '../src/settings/read-settings.ts';
+import { readDatabaseSettings, readEncryptionSettings } from '../src/settings/read-settings.ts';
 import { serve } from './serve.ts';
 
 async function withDatabase<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
@@ -46,6 +46,19 @@ export function addServerCommands(program: Command): void {
       const { purge } = await import('../src/retention/purge.ts');
       const { events, deliveries, attempts } = await withDatabase((db) => purge(db, RETENTION));
       console.log(`Removed events: ${events}, deliveries: ${deliveries}, attempts: ${attempts}.`);
+    });
+
+  program
+    .command('reencrypt')
+    .description(
+      'encrypt all secrets with the first key in ENCRYPTION_KEY, so that the others can be dropped',
+    )
+    .action(async () => {
+      const { ENCRYPTION_KEY } = readEncryptionSettings(process.env);
+      const { Keyring } = await import('../src/secrets/keyring.ts');
+      const { reencrypt } = await import('../src/secrets/reencrypt.ts');
+      const count = await withDatabase((db) => reencrypt(db, new Keyring(ENCRYPTION_KEY)));
+      console.log(`Values encrypted anew: ${count}. ENCRYPTION_KEY now needs only its first key.`);
     });
 
   program

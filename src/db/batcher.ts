@@ -49,15 +49,25 @@ export class Batcher<Item, Result> {
   }
 
   async #drain(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      const batch = this.#take();
-      if (batch.length > 0) await this.#flush(batch);
-    }
+    const { patience } = this.#options;
+    // Those who wait behind a flush that hangs are refused without waiting for its end.
+    const shedding = patience && setInterval(() => this.#shed(patience.ms), patience.ms / 10);
+    while (this.#waiting.length > 0) await this.#flush(this.#take());
+    clearInterval(shedding);
     this.#draining = false;
   }
 
+  #shed(patienceMs: number): void {
+    const oldest = performance.now() - patienceMs;
+    const late = this.#waiting.findLastIndex(({ addedAt }) => addedAt < oldest) + 1;
+    for (const entry of this.#waiting.splice(0, late)) {
+      this.#waitingWeight -= entry.weight;
+      entry.reject(overloaded());
+    }
+  }
+
   #take(): Entry<Item, Result>[] {
-    const { maxWeight, patience } = this.#options;
+    const { maxWeight } = this.#options;
     let count = 0;
     let weight = 0;
     for (const entry of this.#waiting) {
@@ -66,11 +76,7 @@ export class Batcher<Item, Result> {
       weight += entry.weight;
     }
     this.#waitingWeight -= weight;
-    const oldest = performance.now() - (patience?.ms ?? Number.POSITIVE_INFINITY);
-    return this.#waiting.splice(0, count).filter((entry) => {
-      if (entry.addedAt < oldest) entry.reject(overloaded());
-      return entry.addedAt >= oldest;
-    });
+    return this.#waiting.splice(0, count);
   }
 
   async #flush(batch: Entry<Item, Result>[]): Promise<void> {

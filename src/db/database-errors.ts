@@ -1,7 +1,7 @@
 const SQLSTATE = /^\d[\dA-Z]{4}$|^(P0|XX)\d{3}$/;
 // Connection lost, out of resources, shut down or timed out, I/O error, read-only after a failover,
-// credentials refused, idle in a transaction for too long, and a deadlock.
-const OUTAGE_STATES = /^(08|53|57|58|25006|28|25P03|40P01)/;
+// credentials refused, idle in a transaction for too long, a deadlock, and a lock not given in time.
+const OUTAGE_STATES = /^(08|53|57|58|25006|28|25P03|40P01|55P03)/;
 const LOST_CONNECTION =
   /Connection terminated|timeout exceeded when trying to connect|not queryable|PostgreSQL did not answer/;
 

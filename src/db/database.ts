@@ -6,10 +6,17 @@ import { ENTITIES } from './entities.ts';
 
 const CONNECT_TIMEOUT_MS = 3000;
 const STATEMENT_TIMEOUT_MS = 20_000;
-/** Longer than any statement may run, so that silence for this long means a dead connection. */
-const SILENCE_TIMEOUT_MS = STATEMENT_TIMEOUT_MS + 2000;
+/** Silence for this much longer than a statement may run means a dead connection. */
+const SILENCE_MARGIN_MS = 2000;
 /** A client that freezes or vanishes while it holds locks loses its session after this long. */
 const ABSENT_CLIENT_TIMEOUT_MS = 10_000;
+
+export interface DatabaseOptions {
+  statementTimeoutMs?: number;
+  lockTimeoutMs?: number;
+  /** Runs on each new connection. */
+  greetingSql?: string;
+}
 
 /** A way into PostgreSQL: the pool, or one transaction. */
 export class Session {
@@ -45,13 +52,17 @@ export class Session {
 export class Database extends Session {
   readonly #orm: Pick<MikroORM, 'close'>;
 
-  constructor(url: string) {
+  constructor(url: string, options: DatabaseOptions = {}) {
+    const all = { statementTimeoutMs: STATEMENT_TIMEOUT_MS, lockTimeoutMs: 0, greetingSql: '', ...options };
     const orm = new MikroORM(
       ormOptions(url, {
+        // An idle process keeps one connection, and with it whatever its greeting announces.
+        min: 1,
         max: 20,
         idleTimeoutMillis: 60_000,
-        onPoolCreated: dropSilentConnections,
-        onConnect,
+        onPoolCreated: (pool: Pool) =>
+          dropSilentConnections(pool, all.statementTimeoutMs + SILENCE_MARGIN_MS),
+        onConnect: (client: PoolClient) => onConnect(client, all),
       }),
     );
     super(orm.em.fork());
@@ -84,21 +95,23 @@ function socketOf(client: PoolClient): Socket {
   return client.connection.stream as Socket;
 }
 
-async function onConnect(client: PoolClient): Promise<void> {
+async function onConnect(client: PoolClient, options: Required<DatabaseOptions>): Promise<void> {
   const socket = socketOf(client).setTimeout(CONNECT_TIMEOUT_MS);
   socket.on('timeout', () => socket.destroy(new Error('PostgreSQL did not answer in time')));
   await client.query(`
-    set statement_timeout = ${STATEMENT_TIMEOUT_MS};
+    set statement_timeout = ${options.statementTimeoutMs};
+    set lock_timeout = ${options.lockTimeoutMs};
     set idle_in_transaction_session_timeout = ${ABSENT_CLIENT_TIMEOUT_MS};
     set tcp_user_timeout = ${ABSENT_CLIENT_TIMEOUT_MS};
     set default_transaction_isolation = 'read committed';
     set timezone = 'UTC';
     set datestyle = 'ISO';
-    set jit = off`);
+    set jit = off;
+    ${options.greetingSql}`);
 }
 
 /** A connection that the network swallows reports no error, and would hold its caller for ever. */
-function dropSilentConnections(pool: Pool): void {
-  pool.on('acquire', (client) => socketOf(client).setTimeout(SILENCE_TIMEOUT_MS));
+function dropSilentConnections(pool: Pool, silenceMs: number): void {
+  pool.on('acquire', (client) => socketOf(client).setTimeout(silenceMs));
   pool.on('release', (_error, client) => socketOf(client).setTimeout(0));
 }

@@ -1,5 +1,5 @@
 import { StartupError } from '../startup-error.ts';
-import { Database } from './database.ts';
+import { Database, type DatabaseOptions } from './database.ts';
 import { describeError } from './database-errors.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { routinesChecksum } from './routines.ts';
@@ -19,8 +19,8 @@ async function isCurrent(db: Database): Promise<boolean> {
 }
 
 /** Connects to a database whose schema is the one that this code was written for. */
-export async function openDatabase(url: string): Promise<Database> {
-  const db = new Database(url);
+export async function openDatabase(url: string, options?: DatabaseOptions): Promise<Database> {
+  const db = new Database(url, options);
   try {
     if (await isCurrent(db).catch((error: unknown) => Promise.reject(unreachable(error)))) return db;
     throw new StartupError("The database's schema is not this version's. Run `hookwright migrate` first.");

@@ -4,8 +4,10 @@ import { conflict, type Refusal } from '../refusal.ts';
 import { type NewEvent, PUBLISHED } from './store-events.ts';
 
 type Content = Pick<NewEvent, 'tenantKey' | 'sourceKey' | 'id' | 'type' | 'data'>;
+/** `data` is null if it was left in the database for its size. */
+type Known = Content | (Omit<Content, 'data'> & { data: null });
 
-const keyOf = ({ tenantKey, sourceKey, id }: Content): string => `${tenantKey} ${sourceKey} ${id}`;
+const keyOf = ({ tenantKey, sourceKey, id }: Known): string => `${tenantKey} ${sourceKey} ${id}`;
 
 /** A source drops an id that it has seen, whatever comes with it. */
 function repeats(event: Content, earlier: Content): boolean {
@@ -15,9 +17,9 @@ function repeats(event: Content, earlier: Content): boolean {
 /** Tells new events from repeats, among those stored and those about to be. */
 export class KnownEvents {
   readonly #db: Session;
-  readonly #known: Map<string, Content>;
+  readonly #known: Map<string, Known>;
 
-  private constructor(db: Session, stored: Content[]) {
+  private constructor(db: Session, stored: Known[]) {
     this.#db = db;
     this.#known = new Map(stored.map((event) => [keyOf(event), event]));
   }
@@ -26,9 +28,11 @@ export class KnownEvents {
     const suspects = events.filter(({ mayRepeat }) => mayRepeat);
     if (suspects.length === 0) return new KnownEvents(db, []);
     // A small batch may name the ids of 1,000 large events, so no more is read than about what was offered.
-    const stored = await db.sql<Content>(
-      `select found.* from unnest($1::integer[], $2::integer[], $3::text[]) wanted(tenant_key, source_key, id), lateral (
-         select tenant_key as "tenantKey", source_key as "sourceKey", id, type, case when octet_length(data) <= bytes then data end as data
+    const stored = await db.sql<Known>(
+      `select found.* from unnest($1::integer[], $2::integer[], $3::text[], $4::integer[])
+         wanted(tenant_key, source_key, id, bytes), lateral (
+         select tenant_key as "tenantKey", source_key as "sourceKey", id, type,
+           case when octet_length(data) <= bytes then data end as data
          from events
          where id = wanted.id collate "C" and tenant_key = wanted.tenant_key and source_key = wanted.source_key limit 1
        ) found`,
@@ -36,6 +40,7 @@ export class KnownEvents {
         suspects.map(({ tenantKey }) => tenantKey),
         suspects.map(({ sourceKey }) => sourceKey),
         suspects.map(({ id }) => id),
+        suspects.map(({ data }) => Buffer.byteLength(data) + 2048),
       ],
     );
     return new KnownEvents(db, stored);
@@ -51,8 +56,8 @@ export class KnownEvents {
   ): Promise<NewEvent[] | Refusal> {
     const fresh = new Map<string, NewEvent>();
     for (const [index, event] of request.entries()) {
-      const known: Content | undefined = fresh.get(keyOf(event)) ?? this.#known.get(keyOf(event));
-      const earlier = known?.data === null ? await this.#readWhole(known) : (known as NewEvent | undefined);
+      const known = fresh.get(keyOf(event)) ?? this.#known.get(keyOf(event));
+      const earlier = known?.data === null ? await this.#readWhole(known) : known;
       if (!earlier) fresh.set(keyOf(event), event);
       else if (!repeats(event, earlier)) {
         const message = `The id ${event.id} is taken by an event with another type or other data.`;
@@ -63,11 +68,11 @@ export class KnownEvents {
     return [...fresh.values()];
   }
 
-  async #readWhole({ tenantKey, id }: Content): Promise<Pick<NewEvent, 'type' | 'data'> | undefined> {
-    const [event] = await this.#db.sql<Pick<NewEvent, 'type' | 'data'>>(
-      'select type, data from events where id = $1 and tenant_key = $2',
-      [id, tenantKey],
+  async #readWhole(known: Known): Promise<Content | undefined> {
+    const [row] = await this.#db.sql<{ data: string }>(
+      'select data from events where id = $1 and tenant_key = $2 and source_key = $3',
+      [known.id, known.tenantKey, known.sourceKey],
     );
-    return event;
+    return row && { ...known, data: row.data };
   }
 }

@@ -26,8 +26,13 @@ const MAX_RACES = 20;
 
 function weigh({ events }: Request): number {
   return events.reduce(
-    (sum, { data, changes, original }) =>
-      sum + ROW_WEIGHT + data.length + (changes?.length ?? 0) + (original?.length ?? 0),
+    (sum, { data, changes, original, client, subjects }) =>
+      sum +
+      ROW_WEIGHT +
+      [data, changes, original, client, subjects?.join()].reduce(
+        (length, text) => length + (text?.length ?? 0),
+        0,
+      ),
     0,
   );
 }

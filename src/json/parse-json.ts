@@ -9,7 +9,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Reads JSON in UTF-8, and keeps its text for the parts that must stay byte for byte. */
 export function parseJson(bytes: Uint8Array): { text: string; value: unknown } {
-  const text = decode(bytes);
+  const text = decodeJson(bytes);
   if (depthOf(text) > MAX_DEPTH) {
     const message = `The JSON is nested more than ${MAX_DEPTH} levels deep. An event may have 100 levels.`;
     throw new Refusal('too_large', message);
@@ -21,7 +21,7 @@ export function parseJson(bytes: Uint8Array): { text: string; value: unknown } {
   }
 }
 
-function decode(bytes: Uint8Array): string {
+export function decodeJson(bytes: Uint8Array): string {
   try {
     return utf8.decode(bytes);
   } catch {

@@ -2,6 +2,7 @@ import { defineEntity, p } from '@mikro-orm/core';
 import type { Session } from '../db/database.ts';
 import { StartupError } from '../startup-error.ts';
 import type { Keyring } from './keyring.ts';
+import { holdsOtherKeys } from './sealed-columns.ts';
 
 export const EncryptionCheck = defineEntity({
   name: 'EncryptionCheck',
@@ -9,18 +10,26 @@ export const EncryptionCheck = defineEntity({
   properties: { keyId: p.text().primary(), sealed: p.text() },
 });
 
+function opens(keyring: Keyring, sealed: string): boolean {
+  try {
+    keyring.open(sealed);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Stops the start unless the keyring opens all that was ever sealed here, and notes its current key. */
 export async function checkKeyring(db: Session, keyring: Keyring): Promise<void> {
   await db.transaction(async (tx) => {
     // Two processes that first start together with different keys must not both pass.
     await tx.sql('lock table encryption_checks in share row exclusive mode');
     const checks = await tx.em.findAll(EncryptionCheck);
-    try {
-      for (const { sealed } of checks) keyring.open(sealed);
-    } catch {
+    if (!checks.every(({ sealed }) => opens(keyring, sealed)) || (await holdsOtherKeys(tx, keyring.ids))) {
       throw new StartupError(
         "ENCRYPTION_KEY lacks a key that this database's secrets are encrypted with. " +
-          'To rotate, list the new key first and keep the old one after a comma.',
+          'To rotate, list the new key first and keep the old one after a comma ' +
+          'until `hookwright reencrypt` has run.',
       );
     }
     if (checks.every(({ keyId }) => keyId !== keyring.currentId)) {

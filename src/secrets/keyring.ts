@@ -12,10 +12,12 @@ export class Keyring {
   readonly #keys: Map<string, Buffer>;
   /** The id of the first key, which seals. Any key opens. */
   readonly currentId: string;
+  readonly ids: string[];
 
   constructor(keys: readonly Buffer[]) {
     this.#keys = new Map(keys.map((key) => [idOf(key), key]));
-    this.currentId = [...this.#keys.keys()][0] ?? '';
+    this.ids = [...this.#keys.keys()];
+    this.currentId = this.ids[0] ?? '';
   }
 
   seal(text: string): string {

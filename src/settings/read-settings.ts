@@ -16,8 +16,12 @@ function parse<Schema extends z.ZodType>(schema: Schema, env: Environment): z.ou
 /** The settings of a server process. Throws one error that names every missing or bad one. */
 export function readSettings(env: Environment, role: 'api' | 'worker'): Settings {
   const { ADMIN_TOKEN } = settingsSchema.shape;
+  const apiSchema = settingsSchema.refine(
+    (settings) => !settings.PUBLISH_TOKEN.some((token) => settings.ADMIN_TOKEN.includes(token)),
+    { path: ['PUBLISH_TOKEN'], error: 'must differ from ADMIN_TOKEN, or it would do all that the admin can' },
+  );
   return parse(
-    role === 'api' ? settingsSchema : settingsSchema.extend({ ADMIN_TOKEN: ADMIN_TOKEN.default([]) }),
+    role === 'api' ? apiSchema : settingsSchema.extend({ ADMIN_TOKEN: ADMIN_TOKEN.default([]) }),
     env,
   );
 }
@@ -25,6 +29,10 @@ export function readSettings(env: Environment, role: 'api' | 'worker'): Settings
 /** For the commands that need PostgreSQL alone. */
 export function readDatabaseSettings(env: Environment): Pick<Settings, 'DATABASE_URL' | 'RETENTION'> {
   return parse(settingsSchema.pick({ DATABASE_URL: true, RETENTION: true }), env);
+}
+
+export function readEncryptionSettings(env: Environment): Pick<Settings, 'DATABASE_URL' | 'ENCRYPTION_KEY'> {
+  return parse(settingsSchema.pick({ DATABASE_URL: true, ENCRYPTION_KEY: true }), env);
 }
 
 /** The base of our own links, with no slash at its end. */

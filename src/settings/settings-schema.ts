@@ -3,7 +3,8 @@ import { parsePrivateTarget } from '../egress/private-targets.ts';
 import { refuseProxyUrl } from '../egress/proxy-tunnel.ts';
 
 const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-const DURATION = /^(\d{1,6}(?:\.\d+)?) ?([smhd])$/i;
+// A capital M is left out, as it may mean months.
+const DURATION = /^(\d{1,6}(?:\.\d+)?) ?([smhdSHD])$/;
 const required = { error: 'is required' };
 
 function commaSeparated<Item extends z.ZodType<unknown, string>>(item: Item) {
@@ -29,7 +30,7 @@ const duration = z
   .string()
   .transform((text) => {
     const [, amount, unit = ''] = DURATION.exec(text) ?? [];
-    return Number(amount) * (SECONDS_IN[unit] ?? Number.NaN) * 1000;
+    return Number(amount) * (SECONDS_IN[unit.toLowerCase()] ?? Number.NaN) * 1000;
   })
   .pipe(z.number('must be a duration in s, m, h or d, like 90d or 5s'));
 

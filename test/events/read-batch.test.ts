@@ -1,0 +1,58 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readBatch } from '../../src/events/read-batch.ts';
+import { parseJson } from '../../src/json/parse-json.ts';
+import { Refusal } from '../../src/refusal.ts';
+import { refusalFrom } from '../support/refusal-from.ts';
+
+const read = (text) => readBatch(text).map((readEvent) => readEvent());
+const events = fc.array(fc.record({ type: fc.string(), data: fc.dictionary(fc.string(), fc.jsonValue()) }));
+const batchText = fc
+  .tuple(events, fc.nat(2))
+  .map(([events, indent]) => JSON.stringify({ events }, null, indent));
+
+test('a batch read in pieces has the events that JSON.parse finds', async () => {
+  await fc.assert(
+    fc.property(batchText, (text) => {
+      const pieces = read(text);
+      expect(pieces.map(({ input }) => input)).toEqual(JSON.parse(text).events);
+      expect(pieces.map((piece) => JSON.parse(piece.text))).toEqual(JSON.parse(text).events);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('no damaged batch gets through that JSON.parse would refuse', async () => {
+  const damage = fc.constantFrom('', ...'{}[]",:\\ x1');
+  await fc.assert(
+    fc.property(batchText, fc.nat(), fc.nat(1), damage, (clean, place, removed, added) => {
+      const at = place % clean.length;
+      const text = clean.slice(0, at) + added + clean.slice(at + removed);
+      let inputs;
+      try {
+        inputs = read(text).map(({ input }) => input);
+      } catch (error) {
+        expect(error).toBeInstanceOf(Refusal);
+        return;
+      }
+      expect({ events: inputs }).toEqual(JSON.parse(text));
+    }),
+    { seed: 2, numRuns: 2000 },
+  );
+});
+
+test.each([
+  '{"events":[\nE,\n{"type":"a" "data":{}}]}',
+  '{"events":[\nE,\n{"type":oops}]}',
+  '{"events":[\nE,\nE\nE]}',
+  '{"events":[\nE,\nE,\n]}',
+  '{"events":[\nE,\n{"type":"a"',
+  '{"events":[\nE]} x',
+])('a syntax error has its place in the whole text: %j', (pattern) => {
+  const text = pattern.replaceAll('E', '{"type":"a",\n"data":{}}');
+  expect(refusalFrom(() => read(text))).toEqual(refusalFrom(() => parseJson(Buffer.from(text))));
+});
+
+test('events given twice are refused', () => {
+  expect(refusalFrom(() => read('{"events":[{}],"events":[]}')).message).toBe('events is given twice.');
+});
