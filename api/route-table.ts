@@ -7,11 +7,13 @@ import { eventTypeRoutes } from './routes/event-types.ts';
 import { eventRoutes } from './routes/events.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { organizationRoutes } from './routes/organizations.ts';
+import { previewRoutes } from './routes/preview.ts';
 
 export const ROUTES: Route[] = [
   ...eventRoutes,
   ...endpointRoutes,
   ...endpointActionRoutes,
+  ...previewRoutes,
   ...deliveryRoutes,
   ...eventTypeRoutes,
   ...organizationRoutes,

@@ -8,7 +8,8 @@ import { EVENT_TOO_LARGE, type EventInput, MAX_EVENT_BYTES, MAX_EVENT_DEPTH } fr
 import { type NewEvent, PUBLISHED } from './store-events.ts';
 
 export interface Intake {
-  catalog: Catalog;
+  /** null takes any type, for an event that is only previewed. */
+  catalog: Catalog | null;
   directory: Directory;
   /** The tenant of the caller's key or x-tenant-id header. Without one, each event names its own. */
   tenant: TenantRef | undefined;
@@ -25,7 +26,7 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
   checkEventLimits(text);
   const tenant = await tenantOf(intake, input);
   const members = membersOf(text);
-  (await intake.catalog.require(input.type, 'type')).check(input.data);
+  (await intake.catalog?.require(input.type, 'type'))?.check(input.data);
   const cut = (name: 'changes' | 'client'): string | null =>
     input[name] == null ? null : (members.get(name) ?? null);
   return {

@@ -1,0 +1,16 @@
+import { previewDelivery, previewInput, previewView } from '../../src/endpoints/preview-delivery.ts';
+import { defineRoute, type Route } from '../route.ts';
+
+export const previewRoutes: Route[] = [
+  defineRoute({
+    name: 'previewDelivery',
+    summary: 'Show whether an event would be queued, and the body that would go out',
+    method: 'POST',
+    path: '/v1/webhook-endpoints/preview',
+    access: 'webhooks:read',
+    body: previewInput,
+    status: 200,
+    response: previewView,
+    handle: ({ services, tenant, body, bodyText }) => previewDelivery(services, tenant, body, bodyText),
+  }),
+];

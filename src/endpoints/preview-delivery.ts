@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { acceptEvent } from '../events/accept-event.ts';
+import { eventInput } from '../events/event-input.ts';
+import { FilterSubject, whyFiltered } from '../filters/event-filter.ts';
+import { membersOf } from '../json/cut-json.ts';
+import type { Directory } from '../organizations/directory.ts';
+import { requireOrganization } from '../organizations/find-organizations.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import { DEFAULT_PROFILE, PROFILE_NAMES, PROFILES } from '../profiles/profiles.ts';
+import { Refusal } from '../refusal.ts';
+import { makeBody } from '../sending/make-body.ts';
+import type { Services } from '../services.ts';
+import { checkRules } from './endpoint-checks.ts';
+import { ruleFields, withFilterText } from './endpoint-input.ts';
+
+export const previewInput = z
+  .strictObject({ profile: z.enum(PROFILE_NAMES), ...ruleFields })
+  .partial()
+  .extend({ event: eventInput.describe("As it would be published. Its type needn't be in the catalog.") });
+
+export const previewView = z.object({
+  queued: z.boolean(),
+  reason: z.string().nullable().describe('Why it would not be queued.'),
+  body: z.string().nullable().describe('The exact text that would go out.'),
+  error: z.string().nullable().describe("The transform's failure, as lastError would give it."),
+});
+
+/** What an endpoint with these rules would do with the event, by the very code that would do it. */
+export async function previewDelivery(
+  services: Services & { directory: Directory },
+  tenant: TenantRef,
+  input: z.output<typeof previewInput>,
+  inputText: string,
+): Promise<z.output<typeof previewView>> {
+  const { filter = null, ignoreChangesTo = null, transform = null } = withFilterText(input, inputText);
+  const intake = { catalog: null, directory: services.directory, tenant };
+  const event = await acceptEvent(intake, input.event, membersOf(inputText).get('event') ?? '').catch(
+    (error) => {
+      throw error instanceof Refusal ? error.within('event') : error;
+    },
+  );
+  await checkRules(services, tenant, { filter, transform });
+
+  const reason = whyFiltered(new FilterSubject(event), { filter, ignoreChangesTo });
+  if (reason) return { queued: false, reason, body: null, error: null };
+
+  const { name } = await requireOrganization(services.db, tenant.organizationId);
+  const made = await makeBody(
+    services.sandbox,
+    PROFILES[input.profile ?? DEFAULT_PROFILE],
+    { ...event, tenantId: tenant.id, organizationName: name, original: null },
+    transform,
+  );
+  return { queued: true, reason: null, body: made.ok ? made.body : null, error: made.ok ? null : made.error };
+}
