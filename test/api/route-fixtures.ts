@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { succeed } from '../support/api-client.ts';
+
+/** A new tenant with one of everything that a path can name. Each resource shows its `mark` when read. */
+export async function createResources(platform, receiver) {
+  const mark = `mark-${randomUUID()}`;
+  const { admin } = platform;
+  const tenant = await platform.createTenant();
+  const organization = `/v1/admin/organizations/${tenant.organization.id}`;
+  const [endpoint, key] = await Promise.all([
+    tenant.addEndpoint(receiver, { id: `${mark}-endpoint`, paused: true }),
+    succeed(admin.post(`${organization}/api-keys`, { environment: 'test', scopes: ['events:write'] })),
+    succeed(admin.put(`/v1/admin/event-types/${mark.replaceAll('-', '_')}.made`, {})),
+  ]);
+  const event = await tenant.publish({ id: `${mark}-event`, subjects: ['subject'] });
+  const [delivery] = await tenant.deliveries();
+  const published = { type: 'member.created', data: {}, subjects: ['subject'] };
+
+  return {
+    mark,
+    tenant,
+    /** By the path up to and including the parameter. */
+    parameters: {
+      '/v1/events/:id': event.id,
+      '/v1/webhook-endpoints/:id': endpoint.id,
+      '/v1/webhook-deliveries/:id': delivery.id,
+      '/v1/admin/events/:id': event.id,
+      '/v1/admin/event-types/:name': `${mark.replaceAll('-', '_')}.made`,
+      '/v1/admin/organizations/:id': tenant.organization.id,
+      '/v1/admin/organizations/:id/api-keys/:keyId': key.id,
+    },
+    /** By the route's name, where `{}` won't do or says too little. */
+    bodies: {
+      publishEvent: published,
+      publishEvents: { events: [published] },
+      createEndpoint: {
+        url: receiver.url,
+        eventTypes: ['member.created'],
+        headers: [{ name: 'a', value: 'b' }],
+      },
+      updateEndpoint: { description: 'changed', headers: [{ name: 'a', value: 'b' }], retrySchedule: [1] },
+      sendEvent: { eventId: event.id },
+      testEndpoint: { type: 'member.created' },
+      createOrganization: { name: 'Another', alertEmails: ['ops@example.com'] },
+      createApiKey: { environment: 'test', scopes: ['webhooks:read'] },
+    },
+    /** By the route's name, where a query is required. */
+    queries: {},
+  };
+}
+
+/** A request that the route would carry out for the owner of the resources. */
+export function requestFor(route, { parameters, bodies, queries }) {
+  const missing = (what) => {
+    throw new Error(
+      `${route.method} ${route.path} can't be tested: add ${what} in test/api/route-fixtures.ts.`,
+    );
+  };
+  const path = route.path.replace(/:\w+/g, (parameter, at) => {
+    const prefix = route.path.slice(0, at) + parameter;
+    return parameters[prefix] ?? missing(`a real resource as parameters['${prefix}']`);
+  });
+  const query = queries[route.name] ?? {};
+  if (route.query?.safeParse(query).success === false) missing(`a valid query as queries.${route.name}`);
+  const body = route.body && (bodies[route.name] ?? {});
+  if (route.body?.safeParse(body).success === false) missing(`a valid body as bodies.${route.name}`);
+  return { path, query, body };
+}
+
+export function send(client, route, { path, query, body }, headers) {
+  const search = String(new URLSearchParams(query));
+  return client.call(route.method, search ? `${path}?${search}` : path, body, headers);
+}
