@@ -18,12 +18,18 @@ export interface Purged {
 export async function purge(db: Session, retentionMs: number, stopping?: AbortSignal): Promise<Purged> {
   const total: Purged = { events: 0, deliveries: 0, attempts: 0 };
   const tenants = await db.sql<{ key: number; cutoff: string }>(
-    `select key, cutoff from (
+    // The keys come from the events, one index lookup each: a late publish can outlive its tenant's row.
+    `with recursive owners(key) as (
+       select min(tenant_key) from events
+       union all
+       select (select min(tenant_key) from events where tenant_key > owners.key) from owners where key is not null
+     )
+     select key, cutoff from (
        select key, case when organization_id is null then 'infinity' else now() - $1::interval end as cutoff
-       from tenants
+       from owners left join tenants using (key)
      ) t
      where (select min(received_at) from events where tenant_key = t.key) < cutoff`,
-    [`${Math.round(retentionMs / 1000)} s`],
+    [`${Math.ceil(retentionMs / 1000)} s`],
   );
   for (const { key, cutoff } of tenants) {
     let after: Place | null = ['-infinity', 0];

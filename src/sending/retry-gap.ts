@@ -7,7 +7,7 @@ function retryAfterMs(header: string, now: number): number {
   const text = header.trim();
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1000;
   // All three forms of an HTTP date start with the day's name. The oldest leaves out its zone, GMT.
-  if (!/^[a-z]{3,9},? /i.test(text)) return 0;
+  if (!/^(mon|tue|wed|thu|fri|sat|sun)/i.test(text)) return 0;
   return Date.parse(/\d\d:\d\d \d{4}$/.test(text) ? `${text} GMT` : text) - now || 0;
 }
 

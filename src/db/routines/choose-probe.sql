@@ -27,9 +27,11 @@ begin
       order by event_key limit 1;
       chosen := (create_deliveries(gate.endpoint_key, array[event]))[1];
     else
-      select event_key, id into event, chosen from deliveries
+      select event_key, id into event, chosen from deliveries d
       where endpoint_key = gate.endpoint_key and trouble = 'abandoned' and event_key + 0 > after
         and abandoned_at >= trouble_since and not abandoned_on_purpose
+        -- `send` can give an event a second delivery.
+        and (select bool_and(status = 'abandoned') from deliveries where event_key = d.event_key and endpoint_key + 0 = d.endpoint_key)
         and not (gate.ordered and key_is_busy(gate.endpoint_key, event_key))
       order by event_key + 0 limit 1;
       perform from events where key = event for key share;

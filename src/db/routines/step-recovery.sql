@@ -7,6 +7,17 @@ declare
   seen integer;
   event_keys bigint[];
 begin
+  -- A recovery that was asked for just before the deletion would queue what nothing will ever send.
+  if exists(select from endpoints where key = task.endpoint_key and deleted_at is not null) then
+    progress := 'finished';
+    return;
+  end if;
+  -- Whether a probed delivery is still abandoned is known only when the probe ends.
+  if exists(select from open_deliveries where endpoint_key = task.endpoint_key and stage = 'ticketed' and probe) then
+    progress := 'blocked';
+    return;
+  end if;
+
   with page as (
     select * from deliveries
     where endpoint_key = task.endpoint_key and trouble = 'abandoned' and id > task.delivery_cursor
@@ -16,9 +27,8 @@ begin
     select distinct on (event_key) id from page
     where received_at between task.since and task.until and abandoned_at between trouble_since and task.created_at
       and not (automatic and (auto_recovered or abandoned_on_purpose))
-      -- `send` can give an event a second delivery, and a probe opens an abandoned one.
-      and (select bool_and(other.status = 'abandoned'
-          and (select true from open_deliveries where delivery_id = other.id) is null)
+      -- `send` can give an event a second delivery.
+      and (select bool_and(other.status = 'abandoned')
         from deliveries other where other.event_key = page.event_key and other.endpoint_key + 0 = task.endpoint_key)
     order by event_key, id desc)
   into seen, task.delivery_cursor, changed;
