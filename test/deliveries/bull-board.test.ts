@@ -1,0 +1,101 @@
+import { expect, test } from 'vitest';
+import { succeed } from '../support/api-client.ts';
+import {
+  boardClient,
+  delayedJobOf,
+  eventually,
+  expectBalancedBooks,
+  jobsOf,
+  statusCounts,
+} from '../support/engine.ts';
+import { usePlatform } from '../support/platform.ts';
+
+const platform = usePlatform();
+const QUEUE = '/api/queues/deliveries';
+
+test('it asks for the admin token as a password', async () => {
+  const tenant = await platform.createTenant();
+  for (const path of ['', '/api/queues']) {
+    const anonymous = await platform.client().get(`/admin/queues${path}`);
+    expect(anonymous.status).toBe(401);
+    expect(anonymous.headers.get('www-authenticate')).toMatch(/^Basic /);
+    for (const password of ['', 'wrong', tenant.token]) {
+      expect((await boardClient(platform, password).get(path)).status).toBe(401);
+    }
+    expect((await boardClient(platform).get(path)).status).toBe(200);
+  }
+});
+
+test('it shows a retry as a delayed job, which only its own origin may promote', async () => {
+  const board = boardClient(platform);
+  const { tenant, receiver } = await platform.setUp({ answer: 500, retrySchedule: [3600] });
+  const { id } = await tenant.publish();
+  const job = await delayedJobOf(platform.queue(), await tenant.delivery(id, { status: 'failed' }));
+  const { queues } = await succeed(board.get('/api/queues?activeQueue=deliveries&status=delayed'));
+  expect(queues.find(({ name }) => name === 'deliveries').jobs).toMatchObject([{ id: job.id }]);
+
+  receiver.answer = 200;
+  const promote = (headers) => board.put(`${QUEUE}/${job.id}/promote`, undefined, headers);
+  for (const headers of [
+    { origin: 'https://other.example' },
+    { origin: 'null' },
+    { 'sec-fetch-site': 'same-site' },
+  ]) {
+    expect((await promote(headers)).status).toBe(403);
+  }
+  expect(await job.getState()).toBe('delayed');
+  await succeed(promote({ origin: platform.url }));
+  await tenant.delivery(id, { status: 'delivered', attemptCount: 2 });
+});
+
+const eachJob = (jobs, press) => Promise.all(jobs.map(({ id }) => succeed(press(`${QUEUE}/${id}`))));
+
+test.for([
+  [
+    'emptying',
+    (board) => succeed(board.put(`${QUEUE}/promote`)).then(() => succeed(board.put(`${QUEUE}/empty`))),
+  ],
+  [
+    'cleaning',
+    (board) =>
+      Promise.all(['delayed', 'waiting'].map((state) => succeed(board.put(`${QUEUE}/clean/${state}`)))),
+  ],
+  ['obliterating', (board) => succeed(board.put(`${QUEUE}/obliterate`))],
+  ['removing jobs', (board, jobs) => eachJob(jobs, (job) => board.put(`${job}/clean`))],
+  [
+    'spoiling their data',
+    (board, jobs) => eachJob(jobs, (job) => board.patch(`${job}/update-data`, { jobData: { kind: 7 } })),
+  ],
+])('%s loses no delivery, and uses up no attempt', async ([, press]) => {
+  const board = boardClient(platform);
+  const { tenant, receiver } = await platform.setUp({ retrySchedule: [1] });
+  receiver.answer = async () => {
+    await board.put(`${QUEUE}/pause`);
+    return 500;
+  };
+  const retried = await tenant.publish();
+  await delayedJobOf(platform.queue(), await tenant.delivery(retried.id, { status: 'failed' }));
+  receiver.answer = 200;
+  const fresh = await tenant.publishMany(5);
+
+  const deliveries = await tenant.deliveries();
+  const jobs = await eventually(() => jobsOf(platform.queue(), deliveries), { length: 3 });
+  const queue = platform.queue();
+  // Cleaning spares jobs of the last five seconds.
+  for (const { id } of jobs) await platform.redis.hset(queue.toKey(id), { timestamp: 1, processedOn: 1 });
+  await press(board, jobs);
+  const isUntouched = (job) => job?.timestamp === 1 && job.data.kind === 'deliver';
+  expect((await Promise.all(jobs.map(({ id }) => queue.getJob(id)))).filter(isUntouched)).toEqual([]);
+  await succeed(board.put(`${QUEUE}/resume`));
+  await eventually(() => statusCounts(tenant), { delivered: 6 });
+  expect(receiver.eventIds().sort()).toEqual([retried.id, retried.id, ...fresh].sort());
+  await tenant.delivery(retried.id, { attemptCount: 2 });
+  await expectBalancedBooks(platform);
+});
+
+test('the repeatable retention job comes back when it is removed', async () => {
+  const retention = platform.queue('retention');
+  await eventually(() => retention.getJobSchedulers(), { length: 1 });
+  await succeed(boardClient(platform).put('/api/queues/retention/job-schedulers/retention/remove'));
+  await eventually(() => retention.getJobSchedulers(), [{ key: 'retention', every: 60_000 }]);
+});
