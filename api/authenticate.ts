@@ -35,7 +35,7 @@ export async function authenticate(
 }
 
 /** Lets the caller through or refuses. For a scope, returns the tenant that the caller acts as. */
-export function authorize(caller: Caller, access: Access): TenantRef | undefined {
+export function authorize(caller: Caller, access: Access, otherScope?: Scope): TenantRef | undefined {
   if (caller.kind === 'publisher' && access !== 'publish') {
     throw new Refusal('missing_scope', 'The publish token publishes events, and does nothing else.');
   }
@@ -43,7 +43,7 @@ export function authorize(caller: Caller, access: Access): TenantRef | undefined
   if (caller.kind === 'key') {
     if (access === 'admin') throw new Refusal('missing_scope', 'This call needs the admin token.');
     const scope = access === 'publish' ? 'events:write' : access;
-    if (!caller.scopes.includes(scope))
+    if (!caller.scopes.some((held) => held === scope || held === otherScope))
       throw new Refusal('missing_scope', `This key lacks the scope ${scope}.`);
   }
   if (access === 'admin' || access === 'publish') return undefined;

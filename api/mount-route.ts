@@ -54,7 +54,7 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
   const guard: MiddlewareHandler<ApiEnv> = async (c, next) => {
     const caller = await authenticate(services, (name) => c.req.header(name));
     c.set('caller', caller);
-    c.set('tenant', authorize(caller, route.access));
+    c.set('tenant', authorize(caller, route.access, route.otherScope));
     await next();
   };
   const steps = [

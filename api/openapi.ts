@@ -46,13 +46,14 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
 
 function operation(route: Route): object {
   const { access, body, otherStatus, response } = route;
+  const scope = `\`${access}\`${route.otherScope ? ` or \`${route.otherScope}\`` : ''}`;
   const content = response && asJson(jsonSchema(response, 'output'));
   const refusal = asJson({ $ref: '#/components/schemas/Error' });
   return {
     operationId: route.name,
     summary: route.summary,
     description:
-      CALLERS[access] ?? `Needs a key with the scope \`${access}\`, or the admin token with \`x-tenant-id\`.`,
+      CALLERS[access] ?? `Needs a key with the scope ${scope}, or the admin token with \`x-tenant-id\`.`,
     tags: [route.path.split('/')[2]],
     parameters: [
       ...parameters(route.params, 'path'),

@@ -47,6 +47,8 @@ export interface Route<
   /** With parameters as `:id`. */
   path: string;
   access: A;
+  /** A second scope that is enough by itself. */
+  otherScope?: Scope;
   /** A path that doesn't fit is a 404. */
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;

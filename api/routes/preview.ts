@@ -8,6 +8,7 @@ export const previewRoutes: Route[] = [
     method: 'POST',
     path: '/v1/webhook-endpoints/preview',
     access: 'webhooks:read',
+    otherScope: 'webhooks:write',
     body: previewInput,
     status: 200,
     response: previewView,
