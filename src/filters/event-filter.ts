@@ -101,7 +101,7 @@ function whyIgnored(subject: FilterSubject, ignored: string[] | null): string | 
 
 function whyUnmatched(subject: FilterSubject, filter: string | null): string | undefined {
   if (filter === null) return undefined;
-  // A compiled filter takes at most about a hundred times the memory of its text.
+  // Room for one tenant's 100 filters of 16 KiB, so that a batch never compiles the same one twice.
   matchers ??= new LRUCache({
     max: 10_000,
     maxSize: 2 * 1024 * 1024,

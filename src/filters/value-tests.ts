@@ -1,4 +1,4 @@
-import { isFields, type Value } from './filter-values.ts';
+import { type Fields, isFields, type Value } from './filter-values.ts';
 
 /** Counts work, and throws once there has been too much. */
 export type Spend = (steps: number) => void;
@@ -14,6 +14,8 @@ export const ORDERINGS = {
   $lt: (found: Ordered, bound: Ordered): boolean => found < bound,
   $lte: (found: Ordered, bound: Ordered): boolean => found <= bound,
 };
+
+const fieldCounts = new WeakMap<Fields, number>();
 
 export const isPresent: ValueTest = (found) => found !== undefined;
 
@@ -48,8 +50,16 @@ function isSame(wanted: Value, found: Value | undefined, spend: Spend): boolean 
   }
   if (!isFields(wanted) || !isFields(found)) return wanted === found;
   const names = Object.keys(wanted);
-  const foundNames = Object.keys(found);
-  spend(names.length + foundNames.length);
-  if (names.length !== foundNames.length) return false;
-  return names.every((name) => isSame(wanted[name] as Value, found[name], spend));
+  spend(names.length);
+  return (
+    names.length === countFields(found) &&
+    names.every((name) => isSame(wanted[name] as Value, found[name], spend))
+  );
+}
+
+/** Once for an object, however many filters ask: it may have 100,000 fields. */
+function countFields(fields: Fields): number {
+  const count = fieldCounts.get(fields) ?? Object.keys(fields).length;
+  fieldCounts.set(fields, count);
+  return count;
 }
