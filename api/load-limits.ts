@@ -14,7 +14,8 @@ const HEAP_PER_PARSED_BYTE = 30;
 /** What one request holds. Each method but `end` refuses with a 503 if there is no room. */
 export interface Pass {
   countReceived(bytes: number): void;
-  makeRoom(bytes: { body?: number; answer?: number }): Promise<void>;
+  makeRoomForBody(bytes: number): Promise<void>;
+  makeRoomForAnswer(bytes: number): Promise<void>;
   end(): void;
 }
 
@@ -29,12 +30,18 @@ export class LoadLimits {
   readonly #smallWork = new Allowance(32 * MIB);
   /** Takes the largest batch, at 4 × 10 + 30 MiB. */
   readonly #largeWork = new Allowance(80 * MIB);
+  /** Apart from the bodies, so that a bulk import doesn't keep people from reading. */
+  readonly #answers = new Allowance(32 * MIB);
 
   admit(): Pass {
     if (!this.#requests.takeNow(1)) throw busy();
     const held: [Allowance, number][] = [[this.#requests, 1]];
     let received = 0;
     let counted = 0;
+    const borrow = async (allowance: Allowance, heap: number): Promise<void> => {
+      if (!(await allowance.take(heap, PATIENCE_MS))) throw busy();
+      held.push([allowance, heap]);
+    };
     return {
       countReceived: (bytes) => {
         received += bytes;
@@ -42,12 +49,12 @@ export class LoadLimits {
         if (!this.#received.takeNow(bytes)) throw busy();
         counted += bytes;
       },
-      makeRoom: async ({ body = 0, answer = 0 }) => {
-        const heap = (body + answer) * HEAP_PER_BYTE + Math.min(body, MAX_EVENT_BYTES) * HEAP_PER_PARSED_BYTE;
-        const allowance = body + answer <= FREE_BYTES ? this.#smallWork : this.#largeWork;
-        if (!(await allowance.take(heap, PATIENCE_MS))) throw busy();
-        held.push([allowance, heap]);
-      },
+      makeRoomForBody: (bytes) =>
+        borrow(
+          bytes <= FREE_BYTES ? this.#smallWork : this.#largeWork,
+          bytes * HEAP_PER_BYTE + Math.min(bytes, MAX_EVENT_BYTES) * HEAP_PER_PARSED_BYTE,
+        ),
+      makeRoomForAnswer: (bytes) => borrow(this.#answers, bytes * HEAP_PER_BYTE),
       end: () => {
         this.#received.giveBack(counted);
         for (const [allowance, amount] of held) allowance.giveBack(amount);

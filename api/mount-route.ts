@@ -14,7 +14,13 @@ import type { ApiServices, Route } from './route.ts';
 
 export interface ApiEnv {
   Bindings: HttpBindings;
-  Variables: { caller: Caller; tenant: TenantRef | undefined; bodyText: string; pass: Pass };
+  Variables: {
+    caller: Caller;
+    tenant: TenantRef | undefined;
+    bodyText: string;
+    pass: Pass;
+    errorFormat: Route['errorFormat'];
+  };
 }
 
 const NO_QUERY = z.strictObject({});
@@ -35,7 +41,7 @@ function validateParams(schema: z.ZodType): MiddlewareHandler {
 function readJson({ bodyLimit = DEFAULT_BODY_LIMIT, parsesOwnBody }: Route): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
     const bytes = await readBody(c.env.incoming, bodyLimit, c.var.pass);
-    await c.var.pass.makeRoom({ body: bytes.length });
+    await c.var.pass.makeRoomForBody(bytes.length);
     const json = bytes.length > 0 || c.req.method === 'PATCH' ? bytes : Buffer.from('{}');
     const { text, value } = parsesOwnBody ? { text: decodeJson(json), value: undefined } : parseJson(json);
     c.set('bodyText', text);
@@ -48,6 +54,7 @@ function readJson({ bodyLimit = DEFAULT_BODY_LIMIT, parsesOwnBody }: Route): Mid
 
 export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Route, limits: LoadLimits): void {
   const admit: MiddlewareHandler<ApiEnv> = async (c, next) => {
+    c.set('errorFormat', route.errorFormat);
     c.set('pass', limits.admit());
     await next().finally(c.var.pass.end);
   };
@@ -69,7 +76,7 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
 
   app.on(route.method, route.path, async (c) => {
     const valid = (target: 'param' | 'query' | 'json'): unknown => c.req.valid(target as never);
-    if (route.answerBytes) await c.var.pass.makeRoom({ answer: route.answerBytes });
+    if (route.answerBytes) await c.var.pass.makeRoomForAnswer(route.answerBytes);
     let status = route.status;
     const result = await route.handle({
       services,

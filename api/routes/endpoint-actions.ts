@@ -4,6 +4,7 @@ import { sendEvent, sendExample } from '../../src/deliveries/send-event.ts';
 import { endpointView, showEndpoint } from '../../src/endpoints/endpoint-view.ts';
 import { findEndpoint } from '../../src/endpoints/find-endpoints.ts';
 import { recoverEndpoint } from '../../src/endpoints/recover-endpoint.ts';
+import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { identifier, text } from '../../src/input/text.ts';
 import { timeRangeFields } from '../../src/input/time.ts';
 import { defineRoute, type Route } from '../route.ts';
@@ -57,6 +58,7 @@ export const endpointActionRoutes: Route[] = [
     summary: 'Queue one stored event for an endpoint',
     path: '/v1/webhook-endpoints/:id/send',
     body: z.strictObject({ eventId: text(256) }),
+    answerBytes: MAX_EVENT_BYTES,
     response: sent,
     handle: async ({ services, tenant, params, body }) =>
       sendEvent(services, tenant, await findEndpoint(services.db, tenant, params.id), body.eventId),

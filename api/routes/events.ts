@@ -13,8 +13,9 @@ import { readBatch } from '../../src/events/read-batch.ts';
 import type { NewEvent } from '../../src/events/store-events.ts';
 import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
 import { pageSchema } from '../../src/input/page.ts';
-import { identifier } from '../../src/input/text.ts';
 import { Refusal } from '../../src/refusal.ts';
+import { anyEventId } from '../../src/sources/event-names.ts';
+import { findSourceKey } from '../../src/sources/find-sources.ts';
 import { defineRoute, type Route } from '../route.ts';
 
 const receipt = z.object({
@@ -90,9 +91,17 @@ export const eventRoutes: Route[] = [
     method: 'GET',
     path: '/v1/events/:id',
     access: 'webhooks:read',
-    params: z.object({ id: identifier }),
+    params: z.object({ id: anyEventId }),
+    query: z.strictObject({
+      sourceId: z
+        .uuid()
+        .optional()
+        .describe('Needed if several sources, or a published event too, use the id.'),
+    }),
     status: 200,
+    answerBytes: MAX_EVENT_BYTES,
     response: eventTrace,
-    handle: ({ services, tenant, params }) => traceEvent(services.db, tenant, params.id),
+    handle: async ({ services: { db }, tenant, params, query }) =>
+      traceEvent(db, tenant, params.id, await findSourceKey(db, query.sourceId)),
   }),
 ];

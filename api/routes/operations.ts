@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { backlogEntry, listBacklog } from '../../src/deliveries/backlog.ts';
+import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { findTenantOfEvent } from '../../src/events/find-events.ts';
 import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
 import { pageFields, pageSchema } from '../../src/input/page.ts';
 import { identifier } from '../../src/input/text.ts';
 import { notFound } from '../../src/refusal.ts';
+import { anyEventId } from '../../src/sources/event-names.ts';
+import { findSourceKey } from '../../src/sources/find-sources.ts';
 import { defineRoute, type Route } from '../route.ts';
 
 /** The operator's views over all tenants. */
@@ -26,18 +29,27 @@ export const operationRoutes: Route[] = [
     method: 'GET',
     path: '/v1/admin/events/:id',
     access: 'admin',
-    params: z.object({ id: identifier }),
+    params: z.object({ id: anyEventId }),
     query: z.strictObject({
       tenantId: identifier.optional().describe('Needed if several tenants use the id.'),
+      sourceId: z
+        .uuid()
+        .optional()
+        .describe('Needed if several sources, or a published event too, use the id.'),
     }),
     status: 200,
+    answerBytes: MAX_EVENT_BYTES,
     response: eventTrace.extend({ organizationId: z.string() }),
     async handle({ services: { db, directory }, params, query }) {
+      const sourceKey = await findSourceKey(db, query.sourceId);
       const tenant = await (query.tenantId
         ? directory.tenantById(query.tenantId)
-        : findTenantOfEvent(db, params.id));
+        : findTenantOfEvent(db, params.id, sourceKey));
       if (!tenant) throw notFound('tenant');
-      return { ...(await traceEvent(db, tenant, params.id)), organizationId: tenant.organizationId };
+      return {
+        ...(await traceEvent(db, tenant, params.id, sourceKey)),
+        organizationId: tenant.organizationId,
+      };
     },
   }),
 ];

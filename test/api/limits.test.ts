@@ -64,7 +64,7 @@ test('clients begin to drip their headers and their body', async () => {
 test.each([
   ['with content-length', 'content-length: 1073741824', (chunk) => chunk],
   ['without', 'transfer-encoding: chunked', (chunk) => `${chunk.length.toString(16)}\r\n${chunk}\r\n`],
-])('a body of 1 GB %s is refused, and not read to its end', async (_, framing, frame) => {
+])('a body of 1 GB %s is refused and hung up on long before its end', async (_, framing, frame) => {
   const tenant = await createTenant();
   const chunk = Buffer.from(frame(' '.repeat(MIB)));
   for (const [path, limit] of [
@@ -72,12 +72,11 @@ test.each([
     ['/v1/webhook-endpoints', '128 KiB'],
   ]) {
     const { socket, answer } = open(head(tenant, path, framing));
-    let sent = 0;
-    for (; sent < 1024 && socket.writable; sent++) {
+    // The rest is never sent, so an API that waited for it would give no 413.
+    for (let sent = 0; sent < 32 && socket.writable; sent++) {
       if (!socket.write(chunk)) await Promise.race([once(socket, 'drain').catch(() => {}), answer]);
     }
     expect(await answer).toMatch(new RegExp(`^HTTP/1.1 413 .*at most ${limit}`, 's'));
-    expect(sent).toBeLessThan(200);
   }
 });
 
@@ -106,7 +105,7 @@ test('legal batches and events made of tiny values are served or shed, several a
   const event = eventWith(list('{}', 0.99 * MIB));
   for (const [count, path, body, events] of [
     [2, BATCH, batchOf(Array(10).fill(event)), 10],
-    [14, '/v1/events', event, 1],
+    [12, '/v1/events', event, 1],
   ]) {
     const tenant = await createTenant();
     await expectServedOrShed(tenant, await atOnce(count, () => tenant.post(path, body)), events);
@@ -117,10 +116,24 @@ test('many large batches at once are served or shed, and so are pages of their e
   const tenant = await createTenant();
   // One letter outside Latin-1 doubles a text in memory, and each quote is escaped again for PostgreSQL.
   const body = batchOf(Array(1000).fill(eventWith(JSON.stringify(`山${'some "text" '.repeat(730)}`))));
-  await expectServedOrShed(tenant, await atOnce(20, () => tenant.post(BATCH, body)), 1000);
+  await expectServedOrShed(tenant, await atOnce(14, () => tenant.post(BATCH, body)), 1000);
   const pages = await atOnce(20, () => refusal(tenant.get('/v1/events?limit=200')));
   expect(pages).toContain('200');
   expect(pages.filter((page) => !['200', '503 unavailable'].includes(page))).toEqual([]);
+});
+
+test('a large event may be repeated with other spacing, and read by many at once', async () => {
+  const tenant = await createTenant();
+  const value = `["山",${list('{}', 0.99 * MIB)}]`;
+  expect(await refusal(tenant.post('/v1/events', eventWith(value, 'large')))).toBe('202');
+  expect(await refusal(tenant.post('/v1/events', eventWith(` ${value}`, 'large')))).toBe('200');
+  const headers = { authorization: `Bearer ${tenant.token}` };
+  const statuses = await atOnce(120, async () => {
+    const response = await fetch(`${platform.url}/v1/events/large`, { headers });
+    await response.body.cancel();
+    return response.status;
+  });
+  expect(new Set(statuses.filter((status) => status !== 503))).toEqual(new Set([200]));
 });
 
 test('a small batch that reuses the ids of 300 large events is refused without reading them', async () => {

@@ -12,7 +12,15 @@ export async function createResources(platform, receiver) {
     succeed(admin.post(`${organization}/api-keys`, { environment: 'test', scopes: ['events:write'] })),
     succeed(admin.put(`/v1/admin/event-types/${mark.replaceAll('-', '_')}.made`, {})),
   ]);
+  const webhook = {
+    name: 'Sync',
+    url: receiver.url,
+    events: ['kustomer.team.create'],
+    headers: [{ name: 'a', value: 'b' }],
+  };
+  const app = await succeed(tenant.put('/v1/apps/shop', { outboundWebhooks: [{ ...webhook, name: mark }] }));
   const event = await tenant.publish({ id: `${mark}-event`, subjects: ['subject'] });
+  const source = await succeed(tenant.post('/v1/sources', { name: `${mark}-source`, profile: 'kustomer' }));
   const [delivery] = await tenant.deliveries();
   const published = { type: 'member.created', data: {}, subjects: ['subject'] };
 
@@ -24,6 +32,9 @@ export async function createResources(platform, receiver) {
       '/v1/events/:id': event.id,
       '/v1/webhook-endpoints/:id': endpoint.id,
       '/v1/webhook-deliveries/:id': delivery.id,
+      '/v1/outbound-webhooks/:id': app.data[0].id,
+      '/v1/apps/:name': 'shop',
+      '/v1/sources/:id': source.id,
       '/v1/admin/events/:id': event.id,
       '/v1/admin/event-types/:name': `${mark.replaceAll('-', '_')}.made`,
       '/v1/admin/organizations/:id': tenant.organization.id,
@@ -39,9 +50,19 @@ export async function createResources(platform, receiver) {
         headers: [{ name: 'a', value: 'b' }],
       },
       updateEndpoint: { description: 'changed', headers: [{ name: 'a', value: 'b' }], retrySchedule: [1] },
+      createOutboundWebhook: webhook,
+      replaceOutboundWebhook: { ...webhook, name: mark },
+      putApp: { outboundWebhooks: [webhook] },
+      previewDelivery: {
+        event: { type: 'member.created', data: { a: 1 } },
+        filter: { 'data.a': { $in: [1] } },
+      },
+      createSource: { name: 'Kustomer', profile: 'kustomer', secret: 'a-token', expectEventsEvery: 3600 },
+      updateSource: { name: 'changed', secret: 'another-token', expectEventsEvery: 60 },
       sendEvent: { eventId: event.id },
       testEndpoint: { type: 'member.created' },
       createOrganization: { name: 'Another', alertEmails: ['ops@example.com'] },
+      saveNotificationSettings: { emails: ['ops@example.com'] },
       createApiKey: { environment: 'test', scopes: ['webhooks:read'] },
     },
     /** By the route's name, where a query is required. */

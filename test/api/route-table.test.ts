@@ -12,7 +12,7 @@ import { badRequests } from './bad-requests.ts';
 import { createResources, requestFor, send } from './route-fixtures.ts';
 
 /** All that is served without a row in the route table. Each guards itself, and has tests of its own. */
-const OUTSIDE_THE_TABLE = ['/healthz', '/readyz', '/openapi.json', '/admin/queues'];
+const OUTSIDE_THE_TABLE = ['/healthz', '/readyz', '/openapi.json', '/admin/queues', '/in'];
 /** For a longer search: FUZZ_RUNS=2000 FUZZ_SEED=7. */
 const FUZZ = { numRuns: Number(process.env.FUZZ_RUNS ?? 25), seed: Number(process.env.FUZZ_SEED ?? 1) };
 
@@ -23,7 +23,6 @@ const scopeOf = ({ access }) => (access === 'publish' ? 'events:write' : access)
 let receiver;
 let owned;
 let strangers;
-let keysWithout;
 
 async function clientWith({ organization }, scopes) {
   const path = `/v1/admin/organizations/${organization.id}/api-keys`;
@@ -40,12 +39,6 @@ beforeAll(async () => {
     "the other environment's key": await platform.createTenant({ organization, environment: 'live' }),
     'the admin as another tenant': platform.client(platform.admin.token, { 'x-tenant-id': other.id }),
   };
-  keysWithout = {};
-  for (const scope of SCOPES)
-    keysWithout[scope] = await clientWith(
-      owned.tenant,
-      SCOPES.filter((other) => other !== scope),
-    );
 });
 
 /** All that the owner of the shared resources can read of them. */
@@ -73,13 +66,15 @@ describe('who may call', () => {
       expect(await status(platform.client(PUBLISH_TOKEN), asOwner), 'the publish token').toBe(403);
     if (route.access === 'any-key') return;
     if (route.access === 'admin') return expect(await status(owned.tenant), 'a key of every scope').toBe(403);
-    expect(await status(keysWithout[scopeOf(route)]), 'every other scope').toBe(403);
+    const wrongScopes = SCOPES.filter((scope) => scope !== scopeOf(route) && scope !== route.otherScope);
+    expect(await status(await clientWith(owned.tenant, wrongScopes)), 'every other scope').toBe(403);
     expect(await status(platform.admin), 'the admin, naming no tenant').toBe(422);
 
     for (const [who, stranger] of Object.entries(strangers)) {
       if (stranger.id) expect(await status(stranger, asOwner), `${who}, naming the owner`).toBe(404);
       const answer = await send(stranger, route, request);
-      if (route.params) expect(answer.status, who).toBe(404);
+      // An app's name is each tenant's own, so a stranger's PUT makes the stranger an app.
+      if (route.params) expect(answer.status, who).toBe(route.name === 'putApp' ? 200 : 404);
       expect(answer.text, who).not.toContain(owned.mark);
     }
   });
