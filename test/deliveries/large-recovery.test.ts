@@ -6,7 +6,8 @@ import { eventually, expectBalancedBooks } from '../support/engine.ts';
 import { usePlatform } from '../support/platform.ts';
 
 const MISSED = 100_000;
-const SMALL_HEAP = ['--max-old-space-size=128'];
+// V8 would shrink the young generation along with the old, and collecting it would triple the test's time.
+const SMALL_HEAP = ['--max-old-space-size=128', '--max-semi-space-size=16'];
 const platform = usePlatform({ workers: 0 });
 
 /** Keeps only how often each event came. An event's id is its number. */

@@ -1,4 +1,4 @@
-import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises';
+import { setImmediate as turn } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Batcher } from '../../src/db/batcher.ts';
@@ -71,13 +71,13 @@ test('an outage fails the batch in one try, and the next batch goes through', as
 });
 
 test('load is shed when too much waits, or has waited too long', async () => {
-  const { batcher, batches, commit } = heldBatcher({ patience: { weight: 2, ms: 500 } });
+  const { batcher, batches, commit } = heldBatcher({ patience: { weight: 2, ms: 200 } });
   const add = (item) => batcher.add(item).catch(({ kind }) => kind);
   const results = [add(1)];
   await turn();
   results.push(add(2), add(3));
   expect(await add(4)).toBe('unavailable');
-  await sleep(520);
+  await Promise.all(results.slice(1));
   commit();
   expect(await Promise.all(results)).toEqual([2, 'unavailable', 'unavailable']);
   expect(await add(5)).toBe(10);
