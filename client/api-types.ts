@@ -1,0 +1,663 @@
+// Made from the route table by `npm run generate`. Do not edit.
+import type { RawJson } from './raw-json.ts';
+
+export type PublishEventInput = {
+  /** A name from the catalog. */
+  type: string;
+  /** Reaches the receiver byte for byte. */
+  data: object;
+  /** Makes publishing safe to repeat. Unique in the tenant. */
+  id?: string | null;
+  /** Now, if left out. */
+  occurredAt?: string | Date | null;
+  changes?: object | null;
+  /** What caused the event. */
+  client?: string | object | null;
+  orderingKey?: string | null;
+  /** The ids of the people or things that the event is about. */
+  subjects?: readonly string[] | null;
+  /** With the publish or admin token: the tenant. */
+  tenantId?: string | null;
+  /** In place of tenantId: the organization, with environment. */
+  externalId?: string | null;
+  environment?: 'test' | 'live' | null;
+};
+
+export type PublishEventResult = {
+  id: string;
+  /** How many were queued. */
+  deliveries: number;
+  duplicate: boolean;
+};
+
+export type PublishEventsInput = {
+  events: readonly (PublishEventInput | RawJson)[];
+};
+
+export type PublishEventsResult = {
+  data: PublishEventResult[];
+};
+
+export type ListEventsQuery = {
+  type?: string;
+  subject?: string;
+  since?: string | Date;
+  until?: string | Date;
+  limit?: number;
+  cursor?: string;
+};
+
+export type PublishedEvent = {
+  id: string;
+  type: string;
+  tenantId: string;
+  sourceId: string | null;
+  occurredAt: string;
+  receivedAt: string;
+  orderingKey: string | null;
+  subjects: string[];
+  client: unknown;
+  changes: unknown;
+  data: unknown;
+};
+
+export type EventTrace = {
+  id: string;
+  type: string;
+  tenantId: string;
+  sourceId: string | null;
+  occurredAt: string;
+  receivedAt: string;
+  orderingKey: string | null;
+  subjects: string[];
+  client: unknown;
+  changes: unknown;
+  data: unknown;
+  deliveries: {
+    id: string;
+    endpointId: string;
+    eventId: string;
+    eventType: string;
+    status: 'pending' | 'delivering' | 'failed' | 'delivered' | 'abandoned';
+    attemptCount: number;
+    responseStatus: number | null;
+    /** The first 2,000 characters. */
+    responseBody: string | null;
+    lastError: string | null;
+    /** When the last attempt ended. */
+    lastAttemptAt: string | null;
+    nextAttemptAt: string | null;
+    createdAt: string;
+  }[];
+  /** Each endpoint that has no delivery of it, and why. */
+  otherEndpoints: {
+    endpointId: string;
+    reason: 'off' | 'filtered' | 'not_subscribed';
+    message: string;
+  }[];
+};
+
+export type CreateEndpointInput = {
+  /** https, with a name that resolves to public addresses only. */
+  url: string;
+  /** Exact names. Only an endpoint with a source may list none. */
+  eventTypes?: readonly string[];
+  description?: string | null;
+  /** The wire format. Fixed at creation. */
+  profile?: 'custas' | 'kustomer' | 'standard';
+  isActive?: boolean;
+  /** Sent on every attempt. Reads show the names only. */
+  headers?:
+    | readonly {
+        name: string;
+        /** In a change, a header without a value keeps the one it has. */
+        value?: string;
+      }[]
+    | null;
+  /** The seconds between attempts. null is the profile's. */
+  retrySchedule?: readonly number[] | null;
+  /** The most attempts in flight at once, over all workers. */
+  maxConcurrency?: number;
+  /** The most attempts started in a second. */
+  rateLimit?: number | null;
+  /** Events are queued, and nothing is sent. */
+  paused?: boolean;
+  /** Probe the endpoint if failures switch it off, and recover when it is back. */
+  autoResume?: boolean;
+  /** Events with the same orderingKey arrive one at a time, in order. */
+  ordered?: boolean;
+  /** A MongoDB-style condition on {type, data, changes, client}. */
+  filter?: object | null;
+  /** An event that changes only these fields is not queued. */
+  ignoreChangesTo?: readonly string[] | null;
+  /** The source of a JavaScript function from the parsed body to a new one. */
+  transform?: string | null;
+  /** The source whose events it gets. Fixed at creation. */
+  sourceId?: string | null;
+  secret?: string;
+  id?: string;
+};
+
+export type EndpointWithSecret = {
+  id: string;
+  url: string;
+  description: string | null;
+  eventTypes: string[];
+  profile: 'custas' | 'kustomer' | 'standard';
+  isActive: boolean;
+  consecutiveFailures: number;
+  /** The failures in a row that switch it off. */
+  failureLimit: number;
+  lastError: string | null;
+  disabledAt: string | null;
+  disabledReason: string | null;
+  /** When autoResume next tries it, while it is off. */
+  nextProbeAt: string | null;
+  /** Events that arrived while it was off, and have not been recovered. */
+  missedEvents: number;
+  recovering: boolean;
+  headers: {
+    name: string;
+  }[];
+  retrySchedule: number[];
+  maxConcurrency: number;
+  rateLimit: number | null;
+  paused: boolean;
+  autoResume: boolean;
+  ordered: boolean;
+  filter: unknown;
+  ignoreChangesTo: string[] | null;
+  transform: string | null;
+  sourceId: string | null;
+  createdAt: string;
+  updatedAt: string;
+  /** Shown this once. */
+  secret?: string;
+};
+
+export type ListEndpointsQuery = {
+  limit?: number;
+  cursor?: string;
+};
+
+export type Endpoint = {
+  id: string;
+  url: string;
+  description: string | null;
+  eventTypes: string[];
+  profile: 'custas' | 'kustomer' | 'standard';
+  isActive: boolean;
+  consecutiveFailures: number;
+  /** The failures in a row that switch it off. */
+  failureLimit: number;
+  lastError: string | null;
+  disabledAt: string | null;
+  disabledReason: string | null;
+  /** When autoResume next tries it, while it is off. */
+  nextProbeAt: string | null;
+  /** Events that arrived while it was off, and have not been recovered. */
+  missedEvents: number;
+  recovering: boolean;
+  headers: {
+    name: string;
+  }[];
+  retrySchedule: number[];
+  maxConcurrency: number;
+  rateLimit: number | null;
+  paused: boolean;
+  autoResume: boolean;
+  ordered: boolean;
+  filter: unknown;
+  ignoreChangesTo: string[] | null;
+  transform: string | null;
+  sourceId: string | null;
+  createdAt: string;
+  updatedAt: string;
+};
+
+export type UpdateEndpointInput = {
+  /** https, with a name that resolves to public addresses only. */
+  url?: string;
+  /** Exact names. Only an endpoint with a source may list none. */
+  eventTypes?: readonly string[];
+  description?: string | null;
+  /** The wire format. Fixed at creation. */
+  profile?: 'custas' | 'kustomer' | 'standard';
+  isActive?: boolean;
+  /** Sent on every attempt. Reads show the names only. */
+  headers?:
+    | readonly {
+        name: string;
+        /** In a change, a header without a value keeps the one it has. */
+        value?: string;
+      }[]
+    | null;
+  /** The seconds between attempts. null is the profile's. */
+  retrySchedule?: readonly number[] | null;
+  /** The most attempts in flight at once, over all workers. */
+  maxConcurrency?: number;
+  /** The most attempts started in a second. */
+  rateLimit?: number | null;
+  /** Events are queued, and nothing is sent. */
+  paused?: boolean;
+  /** Probe the endpoint if failures switch it off, and recover when it is back. */
+  autoResume?: boolean;
+  /** Events with the same orderingKey arrive one at a time, in order. */
+  ordered?: boolean;
+  /** A MongoDB-style condition on {type, data, changes, client}. */
+  filter?: object | null;
+  /** An event that changes only these fields is not queued. */
+  ignoreChangesTo?: readonly string[] | null;
+  /** The source of a JavaScript function from the parsed body to a new one. */
+  transform?: string | null;
+  /** The source whose events it gets. Fixed at creation. */
+  sourceId?: string | null;
+  secret?: string;
+  /** Replaces the secret, with `secret` if that is given. */
+  rotateSecret?: boolean;
+  /** For the standard profile: how long the old secret signs too. */
+  overlapSeconds?: number;
+};
+
+export type RecoverEndpointInput = {
+  since?: string | Date;
+  until?: string | Date;
+};
+
+export type AbandonDeliveriesInput = RecoverEndpointInput;
+
+export type SendEventInput = {
+  eventId: string;
+};
+
+export type SendEventResult = {
+  eventId: string;
+  deliveryId: string;
+  status: 'pending';
+};
+
+export type TestEndpointInput = {
+  type: string;
+};
+
+export type TestEndpointResult = SendEventResult;
+
+export type PreviewDeliveryInput = {
+  profile?: 'custas' | 'kustomer' | 'standard';
+  /** A MongoDB-style condition on {type, data, changes, client}. */
+  filter?: object | null;
+  /** An event that changes only these fields is not queued. */
+  ignoreChangesTo?: readonly string[] | null;
+  /** The source of a JavaScript function from the parsed body to a new one. */
+  transform?: string | null;
+  /** As it would be published. Its type needn't be in the catalog. */
+  event: PublishEventInput | RawJson;
+};
+
+export type PreviewDeliveryResult = {
+  queued: boolean;
+  /** Why it would not be queued. */
+  reason: string | null;
+  /** The exact text that would go out. */
+  body: string | null;
+  /** The transform's failure, as lastError would give it. */
+  error: string | null;
+};
+
+export type ListDeliveriesQuery = {
+  endpointId?: string;
+  status?: 'pending' | 'delivering' | 'failed' | 'delivered' | 'abandoned';
+  eventId?: string;
+  eventType?: string;
+  since?: string | Date;
+  until?: string | Date;
+  limit?: number;
+  cursor?: string;
+};
+
+export type Delivery = {
+  id: string;
+  endpointId: string;
+  eventId: string;
+  eventType: string;
+  status: 'pending' | 'delivering' | 'failed' | 'delivered' | 'abandoned';
+  attemptCount: number;
+  responseStatus: number | null;
+  /** The first 2,000 characters. */
+  responseBody: string | null;
+  lastError: string | null;
+  /** When the last attempt ended. */
+  lastAttemptAt: string | null;
+  nextAttemptAt: string | null;
+  createdAt: string;
+};
+
+export type ListAttemptsQuery = ListEndpointsQuery;
+
+export type Attempt = {
+  /** Its number, which starts from 1 again after a replay. */
+  attempt: number;
+  /** Sent to a switched-off endpoint to see if it is back. It used up no attempt. */
+  probe: boolean;
+  startedAt: string;
+  durationMs: number;
+  address: string | null;
+  responseStatus: number | null;
+  responseBody: string | null;
+  error: string | null;
+};
+
+export type ReplayDeliveryResult = {
+  status: 'pending';
+};
+
+export type RetryDeliveryResult = {
+  status: 'failed';
+};
+
+export type CreateOutboundWebhookInput = {
+  name: string;
+  /** https, with a name that resolves to public addresses only. */
+  url: string;
+  events: readonly (
+    | 'kustomer.customer.create'
+    | 'kustomer.customer.update'
+    | 'kustomer.conversation.create'
+    | 'kustomer.conversation.update'
+    | 'kustomer.message.create'
+    | 'kustomer.message.update'
+    | 'kustomer.user.create'
+    | 'kustomer.user.update'
+    | 'kustomer.team.create'
+    | 'kustomer.team.update'
+  )[];
+  /** Reads show the names only. */
+  headers?:
+    | readonly {
+        name: string;
+        /** In a change, a header without a value keeps the one it has. */
+        value?: string;
+      }[]
+    | null;
+  enabled?: boolean;
+};
+
+export type CreateOutboundWebhookResult = {
+  data: {
+    type: 'outbound-webhook';
+    id: string;
+    attributes: {
+      name: string;
+      /** The app whose definition lists it. */
+      app?: string;
+      url: string;
+      events: string[];
+      headers: {
+        name: string;
+      }[];
+      enabled: boolean;
+      /** The key of its signatures. */
+      token: string;
+      consecutiveErrors: number;
+      /** Its last attempt failed, and it has not been enabled anew since. */
+      isError: boolean;
+      createdAt: string;
+      updatedAt: string;
+    };
+    links: {
+      self: string;
+    };
+  };
+};
+
+export type ListOutboundWebhooksQuery = ListEndpointsQuery;
+
+export type ListOutboundWebhooksItem = {
+  type: 'outbound-webhook';
+  id: string;
+  attributes: {
+    name: string;
+    /** The app whose definition lists it. */
+    app?: string;
+    url: string;
+    events: string[];
+    headers: {
+      name: string;
+    }[];
+    enabled: boolean;
+    /** The key of its signatures. */
+    token: string;
+    consecutiveErrors: number;
+    /** Its last attempt failed, and it has not been enabled anew since. */
+    isError: boolean;
+    createdAt: string;
+    updatedAt: string;
+  };
+  links: {
+    self: string;
+  };
+};
+
+export type ListOutboundWebhookEventsResult = {
+  data: string[];
+};
+
+export type GetOutboundWebhookResult = {
+  data: ListOutboundWebhooksItem;
+};
+
+export type ReplaceOutboundWebhookInput = CreateOutboundWebhookInput;
+
+export type ReplaceOutboundWebhookResult = GetOutboundWebhookResult;
+
+export type UpdateOutboundWebhookInput = {
+  name?: string;
+  /** https, with a name that resolves to public addresses only. */
+  url?: string;
+  events?: readonly (
+    | 'kustomer.customer.create'
+    | 'kustomer.customer.update'
+    | 'kustomer.conversation.create'
+    | 'kustomer.conversation.update'
+    | 'kustomer.message.create'
+    | 'kustomer.message.update'
+    | 'kustomer.user.create'
+    | 'kustomer.user.update'
+    | 'kustomer.team.create'
+    | 'kustomer.team.update'
+  )[];
+  /** Reads show the names only. */
+  headers?:
+    | readonly {
+        name: string;
+        /** In a change, a header without a value keeps the one it has. */
+        value?: string;
+      }[]
+    | null;
+  enabled?: boolean;
+};
+
+export type UpdateOutboundWebhookResult = GetOutboundWebhookResult;
+
+export type PutAppInput = {
+  outboundWebhooks: readonly (CreateOutboundWebhookInput | RawJson)[];
+};
+
+export type PutAppResult = {
+  data: ListOutboundWebhooksItem[];
+};
+
+export type SearchOutboundWebhookLogQuery = {
+  start?: string | Date;
+  end?: string | Date;
+  webhookId?: string;
+  limit?: number;
+  cursor?: string;
+};
+
+export type SearchOutboundWebhookLogItem = {
+  type: 'outbound-webhook-log';
+  id: string;
+  attributes: {
+    webhookId: string;
+    webhookName: string;
+    eventId: string;
+    eventName: string;
+    deliveryId: string;
+    attempt: number;
+    startedAt: string;
+    durationMs: number;
+    status: 'success' | 'failure';
+    responseStatus: number | null;
+    error: string | null;
+    /** Whether any attempt of this delivery has succeeded. */
+    delivered: boolean;
+  };
+};
+
+export type SaveEventTypeInput = {
+  description?: string | null;
+  /** A JSON Schema (draft 07, 2019-09 or 2020-12) that each event's `data` must satisfy. */
+  schema?: object | boolean | null;
+  /** The `data` of a test event. */
+  example?: object | null;
+};
+
+export type EventType = {
+  name: string;
+  description: string | null;
+  schema: unknown | null;
+  example: unknown | null;
+  createdAt: string;
+  updatedAt: string;
+};
+
+export type ListEventTypesQuery = ListEndpointsQuery;
+
+export type CreateOrganizationInput = {
+  name: string;
+  plan?: 'starter' | 'growth' | 'enterprise';
+  externalId?: string | null;
+  alertEmails?: readonly string[];
+  allowPrivateTargets?: readonly string[];
+  tenants?: {
+    test?: string;
+    live?: string;
+  };
+};
+
+export type Organization = {
+  id: string;
+  name: string;
+  plan: 'starter' | 'growth' | 'enterprise';
+  externalId: string | null;
+  suspended: boolean;
+  tenants: {
+    test: string;
+    live: string;
+  };
+  alertEmails: string[];
+  allowPrivateTargets: string[];
+  createdAt: string;
+  updatedAt: string;
+};
+
+export type ListOrganizationsQuery = {
+  externalId?: string;
+  limit?: number;
+  cursor?: string;
+};
+
+export type UpdateOrganizationInput = {
+  name?: string;
+  plan?: 'starter' | 'growth' | 'enterprise';
+  externalId?: string | null;
+  alertEmails?: readonly string[];
+  allowPrivateTargets?: readonly string[];
+  suspended?: boolean;
+};
+
+export type CreateApiKeyInput = {
+  environment: 'test' | 'live';
+  scopes: readonly (
+    | 'events:write'
+    | 'webhooks:read'
+    | 'webhooks:write'
+    | 'org.permission.outbound_webhook'
+  )[];
+  name?: string | null;
+};
+
+export type CreateApiKeyResult = {
+  id: string;
+  name: string | null;
+  /** The start and the last four characters of the key. */
+  hint: string;
+  environment: 'test' | 'live';
+  tenantId: string;
+  scopes: ('events:write' | 'webhooks:read' | 'webhooks:write' | 'org.permission.outbound_webhook')[];
+  createdAt: string;
+  /** Shown here, and never again. */
+  key: string;
+};
+
+export type ListApiKeysQuery = ListEndpointsQuery;
+
+export type ApiKey = {
+  id: string;
+  name: string | null;
+  /** The start and the last four characters of the key. */
+  hint: string;
+  environment: 'test' | 'live';
+  tenantId: string;
+  scopes: ('events:write' | 'webhooks:read' | 'webhooks:write' | 'org.permission.outbound_webhook')[];
+  createdAt: string;
+};
+
+export type ListBacklogQuery = ListEndpointsQuery;
+
+export type ListBacklogItem = {
+  organizationId: string;
+  organizationName: string;
+  tenantId: string;
+  endpointId: string;
+  waiting: number;
+  /** When the oldest waiting event arrived. */
+  oldestReceivedAt: string;
+  oldestAgeSeconds: number;
+  reason:
+    | 'suspended'
+    | 'off'
+    | 'paused'
+    | 'retrying'
+    | 'rate_limited'
+    | 'at_concurrency'
+    | 'waiting_for_worker';
+};
+
+export type FindEventQuery = {
+  /** Needed if several tenants use the id. */
+  tenantId?: string;
+};
+
+export type FindEventResult = {
+  id: string;
+  type: string;
+  tenantId: string;
+  sourceId: string | null;
+  occurredAt: string;
+  receivedAt: string;
+  orderingKey: string | null;
+  subjects: string[];
+  client: unknown;
+  changes: unknown;
+  data: unknown;
+  deliveries: Delivery[];
+  /** Each endpoint that has no delivery of it, and why. */
+  otherEndpoints: {
+    endpointId: string;
+    reason: 'off' | 'filtered' | 'not_subscribed';
+    message: string;
+  }[];
+  organizationId: string;
+};

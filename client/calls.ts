@@ -1,0 +1,329 @@
+// Made from the route table by `npm run generate`. Do not edit.
+import type * as Api from './api-types.ts';
+import type { Pages } from './pages.ts';
+import type { RawJson } from './raw-json.ts';
+import { type CallOptions, Transport } from './transport.ts';
+
+export class Calls extends Transport {
+  /** Publish an event. */
+  publishEvent(
+    body: Api.PublishEventInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.PublishEventResult> {
+    return this.call({ method: 'POST', path: '/v1/events', body, repeatable: true }, options);
+  }
+
+  /** Publish up to 1,000 events, all or nothing. */
+  publishEvents(
+    body: Api.PublishEventsInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.PublishEventsResult> {
+    return this.call({ method: 'POST', path: '/v1/events/batch', body, repeatable: true }, options);
+  }
+
+  /** List events. */
+  listEvents(query?: Api.ListEventsQuery, options?: CallOptions): Pages<Api.PublishedEvent> {
+    return this.list({ method: 'GET', path: '/v1/events', query, repeatable: true }, options);
+  }
+
+  /** Show an event, its deliveries, and why each other endpoint didn't get it. */
+  getEvent(id: string, options?: CallOptions): Promise<Api.EventTrace> {
+    return this.call({ method: 'GET', path: '/v1/events/:id', params: [id], repeatable: true }, options);
+  }
+
+  /** Register an endpoint. */
+  createEndpoint(
+    body: Api.CreateEndpointInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.EndpointWithSecret> {
+    return this.call({ method: 'POST', path: '/v1/webhook-endpoints', body }, options);
+  }
+
+  /** List endpoints. */
+  listEndpoints(query?: Api.ListEndpointsQuery, options?: CallOptions): Pages<Api.Endpoint> {
+    return this.list({ method: 'GET', path: '/v1/webhook-endpoints', query, repeatable: true }, options);
+  }
+
+  /** Show an endpoint and its health. */
+  getEndpoint(id: string, options?: CallOptions): Promise<Api.Endpoint> {
+    return this.call(
+      { method: 'GET', path: '/v1/webhook-endpoints/:id', params: [id], repeatable: true },
+      options,
+    );
+  }
+
+  /** Change an endpoint, switch it on or off, or rotate its secret. */
+  updateEndpoint(
+    id: string,
+    body: Api.UpdateEndpointInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.EndpointWithSecret> {
+    return this.call({ method: 'PATCH', path: '/v1/webhook-endpoints/:id', params: [id], body }, options);
+  }
+
+  /** Delete an endpoint, and abandon its waiting deliveries. */
+  deleteEndpoint(id: string, options?: CallOptions): Promise<void> {
+    return this.call({ method: 'DELETE', path: '/v1/webhook-endpoints/:id', params: [id] }, options);
+  }
+
+  /** Queue the events that an endpoint missed, and replay its abandoned deliveries. */
+  recoverEndpoint(
+    id: string,
+    body: Api.RecoverEndpointInput | RawJson = {},
+    options?: CallOptions,
+  ): Promise<Api.Endpoint> {
+    return this.call(
+      { method: 'POST', path: '/v1/webhook-endpoints/:id/recover', params: [id], body },
+      options,
+    );
+  }
+
+  /** Give up an endpoint's waiting deliveries. */
+  abandonDeliveries(
+    id: string,
+    body: Api.AbandonDeliveriesInput | RawJson = {},
+    options?: CallOptions,
+  ): Promise<Api.Endpoint> {
+    return this.call(
+      { method: 'POST', path: '/v1/webhook-endpoints/:id/abandon', params: [id], body },
+      options,
+    );
+  }
+
+  /** Queue one stored event for an endpoint. */
+  sendEvent(
+    id: string,
+    body: Api.SendEventInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.SendEventResult> {
+    return this.call({ method: 'POST', path: '/v1/webhook-endpoints/:id/send', params: [id], body }, options);
+  }
+
+  /** Send an event type's example to an endpoint of a test tenant. */
+  testEndpoint(
+    id: string,
+    body: Api.TestEndpointInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.TestEndpointResult> {
+    return this.call({ method: 'POST', path: '/v1/webhook-endpoints/:id/test', params: [id], body }, options);
+  }
+
+  /** Show whether an event would be queued, and the body that would go out. */
+  previewDelivery(
+    body: Api.PreviewDeliveryInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.PreviewDeliveryResult> {
+    return this.call(
+      { method: 'POST', path: '/v1/webhook-endpoints/preview', body, repeatable: true },
+      options,
+    );
+  }
+
+  /** Search the delivery log. */
+  listDeliveries(query?: Api.ListDeliveriesQuery, options?: CallOptions): Pages<Api.Delivery> {
+    return this.list({ method: 'GET', path: '/v1/webhook-deliveries', query, repeatable: true }, options);
+  }
+
+  /** Show a delivery. */
+  getDelivery(id: string, options?: CallOptions): Promise<Api.Delivery> {
+    return this.call(
+      { method: 'GET', path: '/v1/webhook-deliveries/:id', params: [id], repeatable: true },
+      options,
+    );
+  }
+
+  /** List a delivery's attempts, those before a replay too. */
+  listAttempts(id: string, query?: Api.ListAttemptsQuery, options?: CallOptions): Pages<Api.Attempt> {
+    return this.list(
+      { method: 'GET', path: '/v1/webhook-deliveries/:id/attempts', params: [id], query, repeatable: true },
+      options,
+    );
+  }
+
+  /** Send a delivery again, with a full fresh set of attempts. */
+  replayDelivery(id: string, options?: CallOptions): Promise<Api.ReplayDeliveryResult> {
+    return this.call({ method: 'POST', path: '/v1/webhook-deliveries/:id/replay', params: [id] }, options);
+  }
+
+  /** Make a failed delivery's next attempt now. */
+  retryDelivery(id: string, options?: CallOptions): Promise<Api.RetryDeliveryResult> {
+    return this.call({ method: 'POST', path: '/v1/webhook-deliveries/:id/retry', params: [id] }, options);
+  }
+
+  /** Create an outbound webhook. */
+  createOutboundWebhook(
+    body: Api.CreateOutboundWebhookInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.CreateOutboundWebhookResult> {
+    return this.call({ method: 'POST', path: '/v1/outbound-webhooks', body }, options);
+  }
+
+  /** List outbound webhooks. */
+  listOutboundWebhooks(
+    query?: Api.ListOutboundWebhooksQuery,
+    options?: CallOptions,
+  ): Pages<Api.ListOutboundWebhooksItem> {
+    return this.list({ method: 'GET', path: '/v1/outbound-webhooks', query, repeatable: true }, options);
+  }
+
+  /** List the events that an outbound webhook may subscribe to. */
+  listOutboundWebhookEvents(options?: CallOptions): Promise<Api.ListOutboundWebhookEventsResult> {
+    return this.call({ method: 'GET', path: '/v1/outbound-webhooks/events', repeatable: true }, options);
+  }
+
+  /** Show an outbound webhook, with its token. */
+  getOutboundWebhook(id: string, options?: CallOptions): Promise<Api.GetOutboundWebhookResult> {
+    return this.call(
+      { method: 'GET', path: '/v1/outbound-webhooks/:id', params: [id], repeatable: true },
+      options,
+    );
+  }
+
+  /** Set an outbound webhook's name, URL and events. */
+  replaceOutboundWebhook(
+    id: string,
+    body: Api.ReplaceOutboundWebhookInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.ReplaceOutboundWebhookResult> {
+    return this.call(
+      { method: 'PUT', path: '/v1/outbound-webhooks/:id', params: [id], body, repeatable: true },
+      options,
+    );
+  }
+
+  /** Change an outbound webhook, or enable or disable it. */
+  updateOutboundWebhook(
+    id: string,
+    body: Api.UpdateOutboundWebhookInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.UpdateOutboundWebhookResult> {
+    return this.call({ method: 'PATCH', path: '/v1/outbound-webhooks/:id', params: [id], body }, options);
+  }
+
+  /** Delete an outbound webhook, and abandon its waiting deliveries. */
+  deleteOutboundWebhook(id: string, options?: CallOptions): Promise<void> {
+    return this.call({ method: 'DELETE', path: '/v1/outbound-webhooks/:id', params: [id] }, options);
+  }
+
+  /** Delete an app's outbound webhooks. */
+  deleteApp(name: string, options?: CallOptions): Promise<void> {
+    return this.call({ method: 'DELETE', path: '/v1/apps/:name', params: [name] }, options);
+  }
+
+  /** Make an app's outbound webhooks match its definition. */
+  putApp(name: string, body: Api.PutAppInput | RawJson, options?: CallOptions): Promise<Api.PutAppResult> {
+    return this.call(
+      { method: 'PUT', path: '/v1/apps/:name', params: [name], body, repeatable: true },
+      options,
+    );
+  }
+
+  /** List outbound webhooks' attempts in a time range. */
+  searchOutboundWebhookLog(
+    query?: Api.SearchOutboundWebhookLogQuery,
+    options?: CallOptions,
+  ): Pages<Api.SearchOutboundWebhookLogItem> {
+    return this.list(
+      { method: 'GET', path: '/v1/logs/search/outbound-webhook', query, repeatable: true },
+      options,
+    );
+  }
+
+  /** Add or replace an event type, or bring back a retired one. */
+  saveEventType(
+    name: string,
+    body: Api.SaveEventTypeInput | RawJson = {},
+    options?: CallOptions,
+  ): Promise<Api.EventType> {
+    return this.call(
+      { method: 'PUT', path: '/v1/admin/event-types/:name', params: [name], body, repeatable: true },
+      options,
+    );
+  }
+
+  /** Retire an event type, so that nobody can publish it or newly subscribe to it. */
+  retireEventType(name: string, options?: CallOptions): Promise<void> {
+    return this.call({ method: 'DELETE', path: '/v1/admin/event-types/:name', params: [name] }, options);
+  }
+
+  /** List the event types. */
+  listEventTypes(query?: Api.ListEventTypesQuery, options?: CallOptions): Pages<Api.EventType> {
+    return this.list({ method: 'GET', path: '/v1/event-types', query, repeatable: true }, options);
+  }
+
+  /** Create an organization, with its test and live tenants. */
+  createOrganization(
+    body: Api.CreateOrganizationInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.Organization> {
+    return this.call({ method: 'POST', path: '/v1/admin/organizations', body }, options);
+  }
+
+  /** List organizations. */
+  listOrganizations(query?: Api.ListOrganizationsQuery, options?: CallOptions): Pages<Api.Organization> {
+    return this.list({ method: 'GET', path: '/v1/admin/organizations', query, repeatable: true }, options);
+  }
+
+  /** Read an organization. */
+  getOrganization(id: string, options?: CallOptions): Promise<Api.Organization> {
+    return this.call(
+      { method: 'GET', path: '/v1/admin/organizations/:id', params: [id], repeatable: true },
+      options,
+    );
+  }
+
+  /** Change, suspend or reactivate an organization. */
+  updateOrganization(
+    id: string,
+    body: Api.UpdateOrganizationInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.Organization> {
+    return this.call({ method: 'PATCH', path: '/v1/admin/organizations/:id', params: [id], body }, options);
+  }
+
+  /** Delete an organization, with its keys and endpoints. */
+  deleteOrganization(id: string, options?: CallOptions): Promise<void> {
+    return this.call({ method: 'DELETE', path: '/v1/admin/organizations/:id', params: [id] }, options);
+  }
+
+  /** Create a key for one of an organization's tenants. */
+  createApiKey(
+    id: string,
+    body: Api.CreateApiKeyInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.CreateApiKeyResult> {
+    return this.call(
+      { method: 'POST', path: '/v1/admin/organizations/:id/api-keys', params: [id], body },
+      options,
+    );
+  }
+
+  /** List an organization's keys. */
+  listApiKeys(id: string, query?: Api.ListApiKeysQuery, options?: CallOptions): Pages<Api.ApiKey> {
+    return this.list(
+      { method: 'GET', path: '/v1/admin/organizations/:id/api-keys', params: [id], query, repeatable: true },
+      options,
+    );
+  }
+
+  /** Revoke a key. */
+  revokeApiKey(id: string, keyId: string, options?: CallOptions): Promise<void> {
+    return this.call(
+      { method: 'DELETE', path: '/v1/admin/organizations/:id/api-keys/:keyId', params: [id, keyId] },
+      options,
+    );
+  }
+
+  /** List the endpoints with the most waiting deliveries. */
+  listBacklog(query?: Api.ListBacklogQuery, options?: CallOptions): Pages<Api.ListBacklogItem> {
+    return this.list({ method: 'GET', path: '/v1/admin/backlog', query, repeatable: true }, options);
+  }
+
+  /** Find an event by its id, in any tenant. */
+  findEvent(id: string, query?: Api.FindEventQuery, options?: CallOptions): Promise<Api.FindEventResult> {
+    return this.call(
+      { method: 'GET', path: '/v1/admin/events/:id', params: [id], query, repeatable: true },
+      options,
+    );
+  }
+}
