@@ -3,8 +3,10 @@ import type { Queues } from '../queues/queues.ts';
 import { healthRoutes } from '../src/http/health.ts';
 import { Refusal } from '../src/refusal.ts';
 import { publicUrl } from '../src/settings/read-settings.ts';
+import { INBOUND_PATH } from '../src/sources/source-view.ts';
 import { BULL_BOARD_PATH, bullBoard } from './bull-board.ts';
 import { errorResponse } from './error-response.ts';
+import { inbound } from './inbound.ts';
 import { LoadLimits } from './load-limits.ts';
 import { type ApiEnv, mountRoute } from './mount-route.ts';
 import { openApiDocument } from './openapi.ts';
@@ -16,6 +18,7 @@ export function createApp(services: ApiServices, queues: Queues, stopping: Abort
   const app = new Hono<ApiEnv>({ strict: false });
   const limits = new LoadLimits();
   for (const route of ROUTES) mountRoute(app, services, route, limits);
+  app.post(`${INBOUND_PATH}/:id`, inbound(services.gateway, limits));
   // Publishing goes on without Redis, so the API is ready without it.
   app.route('/', healthRoutes({ PostgreSQL: () => db.sql('select') }, stopping));
   app.route(BULL_BOARD_PATH, bullBoard(queues, settings));

@@ -1,13 +1,18 @@
 import type { Route } from './route.ts';
+import { alertRoutes } from './routes/alerts.ts';
 import { apiKeyRoutes } from './routes/api-keys.ts';
 import { deliveryRoutes } from './routes/deliveries.ts';
 import { endpointActionRoutes } from './routes/endpoint-actions.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { eventTypeRoutes } from './routes/event-types.ts';
 import { eventRoutes } from './routes/events.ts';
+import { kustomerAppRoutes } from './routes/kustomer-apps.ts';
+import { kustomerLogRoutes } from './routes/kustomer-log.ts';
+import { kustomerWebhookRoutes } from './routes/kustomer-webhooks.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { organizationRoutes } from './routes/organizations.ts';
 import { previewRoutes } from './routes/preview.ts';
+import { sourceRoutes } from './routes/sources.ts';
 
 export const ROUTES: Route[] = [
   ...eventRoutes,
@@ -15,6 +20,11 @@ export const ROUTES: Route[] = [
   ...endpointActionRoutes,
   ...previewRoutes,
   ...deliveryRoutes,
+  ...sourceRoutes,
+  ...kustomerWebhookRoutes,
+  ...kustomerAppRoutes,
+  ...kustomerLogRoutes,
+  ...alertRoutes,
   ...eventTypeRoutes,
   ...organizationRoutes,
   ...apiKeyRoutes,

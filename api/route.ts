@@ -4,12 +4,15 @@ import type { Publisher } from '../src/events/publisher.ts';
 import type { Directory } from '../src/organizations/directory.ts';
 import type { Scope, TenantRef } from '../src/organizations/organization-entities.ts';
 import type { Services } from '../src/services.ts';
+import type { Gateway } from '../src/sources/gateway.ts';
 import type { Caller } from './authenticate.ts';
+import type { ErrorFormat } from './error-formats.ts';
 
 export interface ApiServices extends Services {
   catalog: Catalog;
   directory: Directory;
   publisher: Publisher;
+  gateway: Gateway;
 }
 
 /**
@@ -56,8 +59,10 @@ export interface Route<
   bodyLimit?: BodyLimit;
   /** `body` only documents the call: the handler reads `bodyText`, which may not even be JSON. */
   parsesOwnBody?: true;
-  /** The most that the answer may hold, if that is megabytes. Room is made for it first. */
+  /** The most that the call reads from PostgreSQL, if that is 1 to 8 MiB. Room is made for it first. */
   answerBytes?: number;
+  /** The shape of every error of this route, where it is not the usual one. */
+  errorFormat?: ErrorFormat;
   status: SuccessStatus;
   otherStatus?: { status: SuccessStatus; when: string };
   response?: z.ZodType<Result>;

@@ -11,6 +11,7 @@ import { Directory } from '../src/organizations/directory.ts';
 import { openServices } from '../src/services.ts';
 import { publicUrl } from '../src/settings/read-settings.ts';
 import type { Settings } from '../src/settings/settings-schema.ts';
+import { Gateway } from '../src/sources/gateway.ts';
 import { createApp } from './app.ts';
 
 /** How long a stopping API still takes requests, with /readyz failing, so that clients can move on. */
@@ -21,11 +22,13 @@ const PATIENCE = { lockTimeoutMs: 5000, statementTimeoutMs: 10_000 };
 export async function startApi(settings: Settings, log: Logger): Promise<{ stop(): Promise<void> }> {
   const base = await openServices(settings, log, (id) => new Queues(settings.REDIS_URL, id, log), PATIENCE);
   const { db, queues } = base;
+  const publisher = new Publisher(base);
   const services = {
     ...base,
     catalog: new Catalog(db),
     directory: new Directory(db),
-    publisher: new Publisher(base),
+    publisher,
+    gateway: new Gateway({ ...base, publisher }),
   };
   const stopping = new AbortController();
   const serve = getRequestListener(createApp(services, queues, stopping.signal).fetch);
@@ -48,6 +51,7 @@ export async function startApi(settings: Settings, log: Logger): Promise<{ stop(
       stopping.abort();
       await sleep(NOTICE_MS);
       await drain(server);
+      await services.gateway.close();
       await base.close();
       log.info('api stopped');
     },

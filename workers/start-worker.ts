@@ -6,8 +6,10 @@ import { listen } from '../src/http/listen.ts';
 import type { Logger } from '../src/logger.ts';
 import { openServices } from '../src/services.ts';
 import type { Settings } from '../src/settings/settings-schema.ts';
+import { startAlerts } from './alerts.ts';
 import { startBacklogTasks } from './backlog.ts';
 import { startDelivering } from './deliver.ts';
+import { startReleasingHeld } from './release-held.ts';
 import { startRetention } from './retention.ts';
 import { startSweeper } from './sweeper.ts';
 import type { WorkerServices } from './worker-services.ts';
@@ -20,9 +22,14 @@ export async function startWorker(settings: Settings, log: Logger): Promise<{ st
     throw error;
   });
   await services.queues.connected();
-  const parts = [startSweeper, startDelivering, startBacklogTasks, startRetention].map((start) =>
-    start(services, stopping.signal),
-  );
+  const parts = [
+    startSweeper,
+    startDelivering,
+    startBacklogTasks,
+    startAlerts,
+    startReleasingHeld,
+    startRetention,
+  ].map((start) => start(services, stopping.signal));
   log.info({ concurrency: settings.WORKER_CONCURRENCY }, 'worker started');
 
   return {

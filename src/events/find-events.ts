@@ -13,6 +13,7 @@ export const MAX_PAGE_BYTES = 4 * 2 ** 20;
 export const eventQuery = z.strictObject({
   type: text(200).optional(),
   subject: text(256).optional(),
+  sourceId: z.uuid().optional(),
   ...timeRangeFields,
   ...pageFields(z.tuple([z.int().min(0).max(1e14), z.int()])),
 });
@@ -31,8 +32,9 @@ export async function findEvent(
 }
 
 /** For the operator, who has an event's id and wants to know whose it is. */
-export async function findTenantOfEvent(db: Session, id: string): Promise<TenantRef> {
-  const events = await db.em.find(StoredEvent, { id }, { fields: ['tenantKey'], limit: 100 });
+export async function findTenantOfEvent(db: Session, id: string, sourceKey?: number): Promise<TenantRef> {
+  const where = sourceKey === undefined ? { id } : { id, sourceKey };
+  const events = await db.em.find(StoredEvent, where, { fields: ['tenantKey'], limit: 100 });
   const key = { $in: events.map(({ tenantKey }) => tenantKey) };
   const tenants = await db.em.find(Tenant, { key, organizationId: { $ne: null } });
   if (tenants.length > 1) {
@@ -50,11 +52,17 @@ export async function findTenantOfEvent(db: Session, id: string): Promise<Tenant
 export async function listEvents(
   db: Session,
   tenant: TenantRef,
-  { type, subject, since, until, limit, cursor }: z.output<typeof eventQuery>,
+  { type, subject, sourceId, since, until, limit, cursor }: z.output<typeof eventQuery>,
 ): Promise<Page<StoredEvent>> {
   const where = new Conditions()
     .add((key) => `tenant_key = ${key}`, tenant.key)
     .add((name) => `type = ${name}`, type)
+    // The first condition lets the planner use the index of sources' events.
+    .add(
+      (id) =>
+        `source_key <> 0 and source_key = (select key from sources where tenant_key = $1 and id = ${id})`,
+      sourceId,
+    )
     .add((list) => `subjects @> ${list}`, subject === undefined ? undefined : [subject])
     .add((time) => `received_at >= ${time}`, since)
     .add((time) => `received_at <= ${time}`, until)

@@ -44,5 +44,7 @@ export const custas: Profile = {
     return ['user-agent', ...branded.map((name) => `${brand}-${name}`)];
   },
 
+  verifiedHeaderNames: (brand) => [`${brand}-signature`, `${brand}-timestamp`],
+
   generateSecret: generateWhsecSecret,
 };

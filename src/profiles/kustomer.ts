@@ -41,5 +41,7 @@ export const kustomer: Profile = {
 
   headerNames: () => [SIGNATURE.toLowerCase(), EVENT.toLowerCase()],
 
+  verifiedHeaderNames: () => [SIGNATURE.toLowerCase()],
+
   generateSecret: () => randomBytes(32).toString('hex'),
 };

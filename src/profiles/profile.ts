@@ -60,6 +60,8 @@ export interface Profile {
   verify(input: VerifyingInput): Verification;
   /** The lower-case names that `sign` sets, which an endpoint's own headers may not use. */
   headerNames(brand: string): string[];
+  /** The lower-case names that `verify` and `identify` read, which are all that a source keeps of a request. */
+  verifiedHeaderNames(brand: string): string[];
   generateSecret(): string;
   /** Why this format can't sign with a secret that someone brings. */
   refuseSecret?(secret: string): string | undefined;

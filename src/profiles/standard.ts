@@ -50,6 +50,8 @@ export const standard: Profile = {
 
   headerNames: () => ['webhook-id', 'webhook-timestamp', 'webhook-signature'],
 
+  verifiedHeaderNames: () => ['webhook-id', 'webhook-timestamp', 'webhook-signature'],
+
   generateSecret: generateWhsecSecret,
 
   refuseSecret: (secret) =>

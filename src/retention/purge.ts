@@ -1,4 +1,6 @@
+import { purgeIncidents } from '../alerts/incidents.ts';
 import type { Session } from '../db/database.ts';
+import { forgetSources } from '../sources/forget-sources.ts';
 
 /** An event can have 100 deliveries, so a batch is at most 20,000 of them. */
 const BATCH_SIZE = 200;
@@ -47,6 +49,7 @@ export async function purge(db: Session, retentionMs: number, stopping?: AbortSi
       after = batch.last;
     }
   }
+  await purgeIncidents(db, retentionMs);
   await forgetDeleted(db);
   return total;
 }
@@ -58,9 +61,11 @@ async function forgetDeleted(db: Session): Promise<void> {
     where deleted_at < now() - interval '10 min'
       and (select min(endpoint_key) from deliveries where endpoint_key = e.key) is null
       and (select min(endpoint_key) from missed_events where endpoint_key = e.key) is null`);
+  await forgetSources(db);
   await db.sql(`
     delete from tenants t
     where organization_id is null
+      and (select min(tenant_key) from sources where tenant_key = t.key) is null
       and (select min(tenant_key) from endpoints where tenant_key = t.key) is null
       and (select min(received_at) from events where tenant_key = t.key) is null`);
 }

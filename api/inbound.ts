@@ -1,0 +1,30 @@
+import { isUtf8 } from 'node:buffer';
+import type { Handler } from 'hono';
+import { EVENT_TOO_LARGE, MAX_EVENT_BYTES } from '../src/events/event-input.ts';
+import type { Gateway } from '../src/sources/gateway.ts';
+import type { LoadLimits } from './load-limits.ts';
+import type { ApiEnv } from './mount-route.ts';
+import { readBody } from './read-body.ts';
+
+const BODY_LIMIT = { bytes: MAX_EVENT_BYTES, message: EVENT_TOO_LARGE };
+
+/** Node reads a header as Latin-1, which would spoil the signature over an id that was sent in UTF-8. */
+function asSent(value: string | undefined): string | undefined {
+  const bytes = Buffer.from(value ?? '', 'latin1');
+  return value && isUtf8(bytes) ? bytes.toString() : value;
+}
+
+/** A source's URL. The signature is the credential, so it takes no key. */
+export function inbound(gateway: Gateway, limits: LoadLimits): Handler<ApiEnv> {
+  return async (c) => {
+    const pass = limits.admit();
+    try {
+      const source = await gateway.find(c.req.param('id') ?? '');
+      const body = await readBody(c.env.incoming, BODY_LIMIT, pass);
+      await pass.makeRoomForBody(body.length);
+      return c.json(await gateway.receive(source, (name) => asSent(c.req.header(name)), body));
+    } finally {
+      pass.end();
+    }
+  };
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { pageFields, pageSchema } from '../../src/input/page.ts';
+import { createSource, deleteSource, updateSource } from '../../src/sources/change-sources.ts';
+import { findSource, listSources } from '../../src/sources/find-sources.ts';
+import { newSource, sourceChange } from '../../src/sources/source-input.ts';
+import { showSource, showSources, sourceView } from '../../src/sources/source-view.ts';
+import { defineRoute, type Route } from '../route.ts';
+
+const params = z.object({ id: z.uuid() });
+
+export const sourceRoutes: Route[] = [
+  defineRoute({
+    name: 'createSource',
+    summary: "Create a URL that receives someone else's webhooks",
+    method: 'POST',
+    path: '/v1/sources',
+    access: 'webhooks:write',
+    body: newSource,
+    status: 201,
+    response: sourceView,
+    handle: async ({ services, tenant, body }) =>
+      showSource(services, await createSource(services, tenant, body)),
+  }),
+  defineRoute({
+    name: 'listSources',
+    summary: 'List sources',
+    method: 'GET',
+    path: '/v1/sources',
+    access: 'webhooks:read',
+    query: z.strictObject(pageFields(z.int32())),
+    status: 200,
+    response: pageSchema(sourceView),
+    async handle({ services, tenant, query }) {
+      const { data, nextCursor } = await listSources(services.db, tenant, query);
+      return { data: await showSources(services, data), nextCursor };
+    },
+  }),
+  defineRoute({
+    name: 'getSource',
+    summary: 'Show a source, and what it has refused and holds',
+    method: 'GET',
+    path: '/v1/sources/:id',
+    access: 'webhooks:read',
+    params,
+    status: 200,
+    response: sourceView,
+    handle: async ({ services, tenant, params }) =>
+      showSource(services, await findSource(services.db, tenant, params.id)),
+  }),
+  defineRoute({
+    name: 'updateSource',
+    summary: 'Change a source, or set its secret and release what it holds',
+    method: 'PATCH',
+    path: '/v1/sources/:id',
+    access: 'webhooks:write',
+    params,
+    body: sourceChange,
+    status: 200,
+    response: sourceView,
+    handle: async ({ services, tenant, params, body }) =>
+      showSource(services, await updateSource(services, tenant, params.id, body)),
+  }),
+  defineRoute({
+    name: 'deleteSource',
+    summary: 'Delete a source. Deliveries that are queued are still sent',
+    method: 'DELETE',
+    path: '/v1/sources/:id',
+    access: 'webhooks:write',
+    params,
+    status: 204,
+    handle: ({ services, tenant, params }) => deleteSource(services.db, tenant, params.id),
+  }),
+];

@@ -1,0 +1,94 @@
+import { LockMode } from '@mikro-orm/core';
+import { v7 as uuidv7 } from 'uuid';
+import type { Session } from '../db/database.ts';
+import { organizationOf } from '../endpoints/create-endpoint.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import { PROFILES, type ProfileName } from '../profiles/profiles.ts';
+import { conflict, invalid } from '../refusal.ts';
+import type { Keyring } from '../secrets/keyring.ts';
+import type { Services } from '../services.ts';
+import { findSource } from './find-sources.ts';
+import type { SourceServices } from './live-sources.ts';
+import { releaseHeld } from './release-held.ts';
+import { Source } from './source-entities.ts';
+import type { NewSource, SourceChange } from './source-input.ts';
+
+/** Each may hold 64 MiB that nobody has vouched for, so this bounds a tenant's at 1.25 GiB. */
+const MAX_SOURCES = 20;
+
+function sealSecret(keyring: Keyring, profile: ProfileName, secret: string): string {
+  const refusal = PROFILES[profile].refuseSecret?.(secret);
+  if (refusal) throw invalid('secret', refusal);
+  return keyring.seal(secret);
+}
+
+export function createSource(
+  { db, keyring }: Services,
+  tenant: TenantRef,
+  { name, profile, secret, expectEventsEvery }: NewSource,
+): Promise<Source> {
+  return db.transaction(async (tx) => {
+    // The lock makes the count exact, and keeps the organization's deletion from passing this by.
+    await organizationOf(tx, tenant, LockMode.PESSIMISTIC_WRITE);
+    if ((await tx.em.count(Source, { tenantKey: tenant.key, deletedAt: null })) >= MAX_SOURCES) {
+      throw conflict('source_limit_reached', `A tenant may have at most ${MAX_SOURCES} sources.`);
+    }
+    const now = new Date();
+    return tx.em.create(Source, {
+      tenantKey: tenant.key,
+      id: uuidv7(),
+      name,
+      profile,
+      sealedSecret: secret ? sealSecret(keyring, profile, secret) : null,
+      secretVersion: secret ? 1 : 0,
+      refusedCount: 0,
+      droppedCount: 0,
+      expectEventsEvery,
+      expectingSince: expectEventsEvery ? now : null,
+      createdAt: now,
+      updatedAt: now,
+    });
+  });
+}
+
+export async function updateSource(
+  services: SourceServices,
+  tenant: TenantRef,
+  id: string,
+  { name, profile, secret, expectEventsEvery }: SourceChange,
+): Promise<Source> {
+  const { db, keyring, log } = services;
+  await db.transaction(async (tx) => {
+    const source = await findSource(tx, tenant, id, LockMode.PESSIMISTIC_WRITE);
+    if (profile && profile !== source.profile) {
+      throw invalid('profile', 'profile is fixed at creation. Create another source for another format.');
+    }
+    if (secret === null && source.sealedSecret)
+      throw invalid('secret', 'secret can be changed, but not removed.');
+    source.updatedAt = new Date();
+    source.name = name ?? source.name;
+    if (secret) {
+      source.sealedSecret = sealSecret(keyring, source.profile, secret);
+      source.secretVersion += 1;
+    }
+    if (expectEventsEvery !== undefined && expectEventsEvery !== source.expectEventsEvery) {
+      source.expectEventsEvery = expectEventsEvery;
+      source.expectingSince = expectEventsEvery === null ? null : source.updatedAt;
+    }
+  });
+  if (secret) {
+    await releaseHeld(services, id).catch((error: unknown) =>
+      log.warn({ err: error, sourceId: id }, 'held requests are left for a worker to release'),
+    );
+  }
+  return findSource(db, tenant, id);
+}
+
+/** The row stays, so that its secret still signs the deliveries that are queued. */
+export function deleteSource(db: Session, tenant: TenantRef, id: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    const source = await findSource(tx, tenant, id, LockMode.PESSIMISTIC_WRITE);
+    source.deletedAt = new Date();
+    await tx.sql('delete from held_requests where source_key = $1', [source.key]);
+  });
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { PROFILE_NAMES } from '../profiles/profiles.ts';
+import type { Services } from '../services.ts';
+import { publicUrl } from '../settings/read-settings.ts';
+import { measureHeld } from './hold-requests.ts';
+import type { Source } from './source-entities.ts';
+
+export const INBOUND_PATH = '/in';
+
+export const sourceView = z.object({
+  id: z.string(),
+  name: z.string(),
+  profile: z.enum(PROFILE_NAMES),
+  url: z.string().describe('Where the sender posts.'),
+  hasSecret: z.boolean(),
+  lastVerifiedAt: z.date().nullable().describe('When a request with a good signature last arrived.'),
+  refusedRequests: z.int().describe('How many had a bad signature.'),
+  lastRefusedAt: z.date().nullable(),
+  lastRefusedReason: z.string().nullable(),
+  heldRequests: z.int().describe('How many wait for a secret that verifies them.'),
+  droppedRequests: z.int().describe('How many got 200 before there was a secret, but could not be kept.'),
+  expectEventsEvery: z.int().nullable(),
+  silentSince: z.date().nullable().describe('Set while the sender is quiet for longer than expected.'),
+  createdAt: z.date(),
+  updatedAt: z.date(),
+});
+
+export type SourceView = z.output<typeof sourceView>;
+
+export async function showSources({ db, settings }: Services, sources: Source[]): Promise<SourceView[]> {
+  const held = await measureHeld(
+    db,
+    sources.map(({ key }) => key),
+  );
+  return sources.map((source) => ({
+    id: source.id,
+    name: source.name,
+    profile: source.profile,
+    url: `${publicUrl(settings)}${INBOUND_PATH}/${source.id}`,
+    hasSecret: Boolean(source.sealedSecret),
+    lastVerifiedAt: source.lastVerifiedAt ?? null,
+    refusedRequests: source.refusedCount,
+    lastRefusedAt: source.lastRefusedAt ?? null,
+    lastRefusedReason: source.lastRefusedReason ?? null,
+    heldRequests: held(source.key).count,
+    droppedRequests: source.droppedCount,
+    expectEventsEvery: source.expectEventsEvery ?? null,
+    silentSince: source.silentSince ?? null,
+    createdAt: source.createdAt,
+    updatedAt: source.updatedAt,
+  }));
+}
+
+export async function showSource(services: Services, source: Source): Promise<SourceView> {
+  const [view] = await showSources(services, [source]);
+  return view as SourceView;
+}
