@@ -4,6 +4,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { isOutage } from '../src/db/database-errors.ts';
 import type { Logger } from '../src/logger.ts';
 import { Refusal, type RefusalKind } from '../src/refusal.ts';
+import { type ErrorFormat, type Fault, PLAIN_ERRORS } from './error-formats.ts';
 
 const STATUSES: Record<RefusalKind, ContentfulStatusCode> = {
   malformed_json: 400,
@@ -27,11 +28,16 @@ export function errorResponse(error: Error, c: Context, log: Logger): Response {
     return refusalResponse(new Refusal('unavailable', 'The database is unavailable. Try again shortly.'), c);
   }
   log.error({ err: error, method: c.req.method, path: c.req.path }, 'request failed');
-  return c.json({ error: { code: 'internal', message: 'Something went wrong on our side.' } }, 500);
+  return faultResponse({ status: 500, code: 'internal', message: 'Something went wrong on our side.' }, c);
 }
 
 function refusalResponse({ kind, code, message, field }: Refusal, c: Context): Response {
   if (kind === 'unavailable') c.header('retry-after', '2');
   if (kind === 'unauthorized') c.header('www-authenticate', 'Bearer');
-  return c.json({ error: { code, message, field } }, STATUSES[kind]);
+  return faultResponse({ status: STATUSES[kind], code, message, field }, c);
+}
+
+function faultResponse(fault: Fault, c: Context): Response {
+  const format: ErrorFormat = c.get('errorFormat') ?? PLAIN_ERRORS;
+  return c.json(format.body(fault, c.req), fault.status);
 }

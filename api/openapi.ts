@@ -1,15 +1,8 @@
 import { z } from 'zod';
+import { PLAIN_ERRORS } from './error-formats.ts';
 import type { Access, Route } from './route.ts';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
-
-const errorBody = z.object({
-  error: z.object({
-    code: z.string().describe('What went wrong, for programs.'),
-    message: z.string().describe('What went wrong, for people.'),
-    field: z.string().optional().describe('The dotted path of the input at fault, like `events.17.type`.'),
-  }),
-});
 
 const CALLERS: Partial<Record<Access, string>> = {
   admin: 'Needs the admin token.',
@@ -31,6 +24,7 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
     const path = route.path.replace(/:(\w+)/g, '{$1}');
     paths[path] = { ...paths[path], [route.method.toLowerCase()]: operation(route) };
   }
+  const errorFormats = new Set(routes.map(({ errorFormat = PLAIN_ERRORS }) => errorFormat));
   return {
     openapi: '3.1.0',
     info: { title: 'Hookwright', version: '1', license: { name: 'MIT', identifier: 'MIT' } },
@@ -39,7 +33,9 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
     paths,
     components: {
       securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
-      schemas: { Error: jsonSchema(errorBody, 'output') },
+      schemas: Object.fromEntries(
+        [...errorFormats].map(({ name, schema }) => [name, jsonSchema(schema, 'output')]),
+      ),
     },
   };
 }
@@ -48,7 +44,7 @@ function operation(route: Route): object {
   const { access, body, otherStatus, response } = route;
   const scope = `\`${access}\`${route.otherScope ? ` or \`${route.otherScope}\`` : ''}`;
   const content = response && asJson(jsonSchema(response, 'output'));
-  const refusal = asJson({ $ref: '#/components/schemas/Error' });
+  const refusal = asJson({ $ref: `#/components/schemas/${(route.errorFormat ?? PLAIN_ERRORS).name}` });
   return {
     operationId: route.name,
     summary: route.summary,

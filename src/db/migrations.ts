@@ -1,8 +1,12 @@
 import { Migration001Core } from './migrations/001-core.ts';
 import { Migration002Sources } from './migrations/002-sources.ts';
+import { Migration003Kustomer } from './migrations/003-kustomer.ts';
+import { Migration004Alerts } from './migrations/004-alerts.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
 export const MIGRATIONS = [
   { name: '001-core', class: Migration001Core },
   { name: '002-sources', class: Migration002Sources },
+  { name: '003-kustomer', class: Migration003Kustomer },
+  { name: '004-alerts', class: Migration004Alerts },
 ];

@@ -45,6 +45,15 @@ export async function createEndpoint(
   tenant: TenantRef,
   input: NewEndpoint,
 ): Promise<{ endpoint: Endpoint; secret: string | undefined }> {
+  return services.db.transaction(await prepareCreation(services, tenant, input));
+}
+
+/** Makes the slow checks, which must hold no lock, and returns the write for a transaction to run. */
+export async function prepareCreation(
+  services: EndpointServices,
+  tenant: TenantRef,
+  input: NewEndpoint,
+): Promise<(tx: Session) => Promise<{ endpoint: Endpoint; secret: string | undefined }>> {
   const { db, keyring, settings, catalog } = services;
   const organization = await organizationOf(db, tenant);
   if (organization.plan === 'starter') {
@@ -61,7 +70,7 @@ export async function createEndpoint(
   await checkUrl(services, organization, input.url);
   const id = input.id ?? uuidv7();
 
-  const endpoint = await db.transaction(async (tx) => {
+  return async (tx) => {
     // The lock makes the count and the id exact, and keeps a suspension or deletion from passing this by.
     const { suspended } = await organizationOf(tx, tenant, LockMode.PESSIMISTIC_WRITE);
     const others = await tx.em.find(Endpoint, { tenantKey: tenant.key, deletedAt: null }, { fields: ['id'] });
@@ -77,6 +86,8 @@ export async function createEndpoint(
       id,
       url: input.url,
       description: input.description,
+      name: input.name,
+      app: input.app,
       eventTypes,
       profile: profileName,
       sealedSecret: secret && keyring.seal(secret),
@@ -104,7 +115,6 @@ export async function createEndpoint(
       maxConcurrency: input.maxConcurrency ?? 32,
       rateLimit: input.rateLimit,
     });
-    return created;
-  });
-  return { endpoint, secret };
+    return { endpoint: created, secret };
+  };
 }

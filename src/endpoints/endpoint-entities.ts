@@ -10,6 +10,9 @@ export const Endpoint = defineEntity({
     id: p.text(),
     url: p.text(),
     description: p.text().nullable(),
+    /** What the Kustomer-compatible API calls it, and the app whose definition lists it. */
+    name: p.text().nullable(),
+    app: p.text().nullable(),
     eventTypes: p.array(),
     profile: p.enum(PROFILE_NAMES),
     sealedSecret: p.text().nullable(),

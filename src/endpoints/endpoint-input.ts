@@ -4,7 +4,7 @@ import { identifier, text } from '../input/text.ts';
 import { membersOf } from '../json/cut-json.ts';
 import { PROFILE_NAMES } from '../profiles/profiles.ts';
 
-const header = z.strictObject({
+export const header = z.strictObject({
   name: z.string().trim().max(128),
   value: z
     .string()
@@ -81,6 +81,12 @@ export function withFilterText<Input extends { filter?: unknown }>(
   return { ...input, filter: input.filter === null ? null : membersOf(bodyText).get('filter') };
 }
 
-export type NewEndpoint = WithFilterText<z.output<typeof newEndpoint>>;
-export type EndpointChange = WithFilterText<z.output<typeof endpointChange>>;
+/** Only the Kustomer-compatible API sets these. */
+interface Naming {
+  name?: string | undefined;
+  app?: string | undefined;
+}
+
+export type NewEndpoint = WithFilterText<z.output<typeof newEndpoint>> & Naming;
+export type EndpointChange = WithFilterText<z.output<typeof endpointChange>> & Pick<Naming, 'name'>;
 export type HeaderInput = z.output<typeof header>;

@@ -14,10 +14,16 @@ export async function listEndpoints(
   db: Session,
   tenant: TenantRef,
   { limit, cursor }: PageRequest<number>,
+  only: Partial<Pick<Endpoint, 'profile' | 'sourceKey'>> = {},
 ): Promise<Page<Endpoint>> {
   const endpoints = await db.em.find(
     Endpoint,
-    { tenantKey: tenant.key, deletedAt: null, ...(cursor === undefined ? {} : { key: { $lt: cursor } }) },
+    {
+      ...only,
+      tenantKey: tenant.key,
+      deletedAt: null,
+      ...(cursor === undefined ? {} : { key: { $lt: cursor } }),
+    },
     { orderBy: { key: 'desc' }, limit: limit + 1 },
   );
   return toPage(endpoints, limit, ({ key }) => key);

@@ -23,7 +23,21 @@ export async function updateEndpoint(
   id: string,
   change: EndpointChange,
 ): Promise<{ endpoint: Endpoint; secret: string | undefined }> {
-  const { db, keyring, catalog, enqueue } = services;
+  const { jobs, ...updated } = await services.db.transaction(
+    await prepareUpdate(services, tenant, id, change),
+  );
+  services.enqueue(jobs);
+  return updated;
+}
+
+/** Makes the slow checks, and returns the write for a transaction to run. Its jobs follow the commit. */
+export async function prepareUpdate(
+  services: EndpointServices,
+  tenant: TenantRef,
+  id: string,
+  change: EndpointChange,
+): Promise<(tx: Session) => Promise<{ endpoint: Endpoint; secret: string | undefined; jobs: Job[] }>> {
+  const { db, keyring, catalog } = services;
   const before = await findEndpoint(db, tenant, id);
   if (change.profile && change.profile !== before.profile) {
     throw invalid('profile', 'profile is fixed at creation. Create another endpoint for another format.');
@@ -42,7 +56,7 @@ export async function updateEndpoint(
     await checkUrl(services, await organizationOf(db, tenant), change.url);
   }
 
-  const { jobs, ...updated } = await db.transaction(async (tx) => {
+  return async (tx) => {
     await tx.call('lock_tenants', [before.key]);
     const endpoint = await findEndpoint(tx, tenant, id);
     const secret = rotateSecret(keyring, endpoint, change);
@@ -51,6 +65,7 @@ export async function updateEndpoint(
       ...changedHeaders(services, endpoint, change),
       url,
       description,
+      name: change.name,
       eventTypes,
       retrySchedule,
       filter,
@@ -59,9 +74,7 @@ export async function updateEndpoint(
       updatedAt: new Date(),
     });
     return { endpoint, secret, jobs: await changeGate(tx, endpoint.key, change) };
-  });
-  enqueue(jobs);
-  return updated;
+  };
 }
 
 function assignGiven<Target extends object>(target: Target, values: Partial<Target>): void {

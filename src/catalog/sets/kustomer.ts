@@ -23,7 +23,7 @@ const RESOURCES = [
 ];
 
 /** A help desk's events. The `data` of each is a JSON:API resource. */
-export function kustomerSet(): object[] {
+export function kustomerSet(): { name: string; description: string; example: object }[] {
   return RESOURCES.flatMap((example) =>
     ['create', 'update'].map((action) => ({
       name: `kustomer.${example.type}.${action}`,
