@@ -33,6 +33,9 @@ x-settings: &settings
   ALLOW_PRIVATE_TARGETS: ${ALLOW_PRIVATE_TARGETS:-}
   BRAND: ${BRAND:-}
   KEY_PREFIX: ${KEY_PREFIX:-}
+  SMTP_URL: ${SMTP_URL:-}
+  MAIL_FROM: ${MAIL_FROM:-}
+  ALERT_GRACE: ${ALERT_GRACE:-}
   LOG_LEVEL: ${LOG_LEVEL:-}
 
 services:

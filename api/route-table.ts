@@ -6,6 +6,7 @@ import { endpointActionRoutes } from './routes/endpoint-actions.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { eventTypeRoutes } from './routes/event-types.ts';
 import { eventRoutes } from './routes/events.ts';
+import { feedRoutes } from './routes/feed.ts';
 import { kustomerAppRoutes } from './routes/kustomer-apps.ts';
 import { kustomerLogRoutes } from './routes/kustomer-log.ts';
 import { kustomerWebhookRoutes } from './routes/kustomer-webhooks.ts';
@@ -16,6 +17,7 @@ import { sourceRoutes } from './routes/sources.ts';
 
 export const ROUTES: Route[] = [
   ...eventRoutes,
+  ...feedRoutes,
   ...endpointRoutes,
   ...endpointActionRoutes,
   ...previewRoutes,

@@ -12,6 +12,7 @@ export const backlogQueueJob = z.object({ endpointKey: z.int32() });
 
 /** BullMQ drops a job whose id it holds. So the same work has the same id, and new work has a new one. */
 export function toBullJob(job: Job): { name: string; data: object; opts: JobsOptions } {
+  if (job.kind === 'alert') return { name: job.kind, data: job, opts: { jobId: `alert-${job.alertId}` } };
   if (job.kind === 'backlog')
     return { name: job.kind, data: job, opts: { jobId: `backlog-${job.endpointKey}` } };
   const { delayMs, ...data } = job;

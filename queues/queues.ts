@@ -21,6 +21,7 @@ export class Queues {
   readonly deliveries: Queue;
   readonly backlog: Queue;
   readonly retention: Queue;
+  readonly alerts: Queue;
   readonly #log: Logger;
   readonly #adding = new Set<Promise<void>>();
 
@@ -32,10 +33,11 @@ export class Queues {
     this.deliveries = this.#open('deliveries', RETRIED_BY_RECORD);
     this.backlog = this.#open('backlog');
     this.retention = this.#open('retention');
+    this.alerts = this.#open('alerts');
   }
 
   get all(): Queue[] {
-    return [this.deliveries, this.backlog, this.retention];
+    return [this.deliveries, this.backlog, this.retention, this.alerts];
   }
 
   /** Gives Redis a moment to answer. A process starts without it, and catches up when it comes. */
@@ -46,10 +48,12 @@ export class Queues {
 
   async add(jobs: readonly Job[]): Promise<void> {
     const backlog = jobs.filter(({ kind }) => kind === 'backlog').map(toBullJob);
-    const deliveries = jobs.filter(({ kind }) => kind !== 'backlog').map(toBullJob);
+    const alerts = jobs.filter(({ kind }) => kind === 'alert').map(toBullJob);
+    const deliveries = jobs.filter(({ kind }) => kind === 'deliver' || kind === 'wake').map(toBullJob);
     await Promise.all([
       deliveries.length > 0 && this.deliveries.addBulk(deliveries),
       backlog.length > 0 && this.backlog.addBulk(backlog),
+      alerts.length > 0 && this.alerts.addBulk(alerts),
     ]);
   }
 

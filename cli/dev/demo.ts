@@ -48,7 +48,11 @@ async function findOrCreateOrganization(admin: ApiCaller): Promise<string> {
   const path = '/v1/admin/organizations';
   const [found] = (await admin<{ data: { id: string }[] }>('GET', `${path}?externalId=${EXTERNAL_ID}`)).data;
   if (found) return found.id;
-  const { id } = await admin<{ id: string }>('POST', path, { name: 'Demo', externalId: EXTERNAL_ID });
+  const { id } = await admin<{ id: string }>('POST', path, {
+    name: 'Demo',
+    externalId: EXTERNAL_ID,
+    alertEmails: ['owner@demo.test'],
+  });
   succeeded('Created the organization "Demo"');
   return id;
 }

@@ -10,6 +10,7 @@ import { readDevSettings } from './dev-settings.ts';
 import { keptFreePort } from './free-port.ts';
 import { loadCatalogs } from './load-catalogs.ts';
 import { lockDataDir } from './lock-data-dir.ts';
+import { MailCatcher } from './mail-catcher.ts';
 import { printGuide } from './print-guide.ts';
 import { SampleReceiver } from './sample-receiver.ts';
 import { installServers, startServers } from './start-servers.ts';
@@ -57,7 +58,13 @@ async function start(started: AsyncDisposableStack, stopping: AbortController): 
   await receiver.listen(await keptFreePort(join(dataDir, 'sample-receiver-port')));
   const allowed = given.ALLOW_PRIVATE_TARGETS;
   if (allowed.length > 0) note(`ALLOW_PRIVATE_TARGETS: every tenant may send to ${allowed.join(', ')}`);
-  const settings = { ...given, ...urls, ALLOW_PRIVATE_TARGETS: [receiver.address, ...allowed] };
+  const mail = given.SMTP_URL
+    ? {}
+    : {
+        SMTP_URL: await started.use(new MailCatcher()).listen(),
+        MAIL_FROM: given.MAIL_FROM ?? 'Hookwright <alerts@hookwright.test>',
+      };
+  const settings = { ...given, ...urls, ...mail, ALLOW_PRIVATE_TARGETS: [receiver.address, ...allowed] };
 
   await migrate(settings.DATABASE_URL);
   await loadCatalogs(settings.DATABASE_URL, dataDir);

@@ -21,6 +21,10 @@ export function heading(text: string): void {
   console.log(`\n${styleText('bold', text)}`);
 }
 
+export function quotation(lines: string[]): void {
+  console.log(lines.map((line) => `  ${plain(line)}`).join('\n'));
+}
+
 export function command(line: string): void {
   console.log(`  ${styleText('cyan', line)}`);
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refuseAlertType } from '../alerts/alert-types.ts';
 import type { Session } from '../db/database.ts';
 import { mapPage, type Page, pageFields, toPage } from '../input/page.ts';
 import { time } from '../input/time.ts';
@@ -26,6 +27,7 @@ export async function saveEventType(
   now = new Date(),
 ): Promise<EventTypeView> {
   const { name, description, schema, example } = definition;
+  refuseAlertType(name, 'name', 'replace');
   const [saved] = await db.sql<{ created_at: string }>(
     `insert into event_types (name, description, schema, example, created_at, updated_at)
      values ($1, $2, $3, $4, $5, $5)
@@ -39,6 +41,7 @@ export async function saveEventType(
 
 /** Endpoints keep their subscriptions, and what was published is still delivered. */
 export async function retireEventType(db: Session, name: string): Promise<void> {
+  refuseAlertType(name, 'name', 'retire');
   const now = new Date();
   const retired = await db.em.nativeUpdate(
     EventType,

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
+import { ALERT_TYPES } from '../alerts/alert-types.ts';
 import type { Session } from '../db/database.ts';
 import { shownName } from '../input/names.ts';
 import { parseInput } from '../input/parse-input.ts';
@@ -41,7 +42,8 @@ export async function importCatalog(db: Session, nameOrFile: string): Promise<st
   await db.transaction(async (tx) => {
     // In order of name, so that two imports at once can't deadlock.
     for (const definition of definitions.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-      await saveEventType(tx, definition, now);
+      // An export of the catalog lists the alerts too.
+      if (!ALERT_TYPES.includes(definition.name)) await saveEventType(tx, definition, now);
     }
   });
   return names;

@@ -2,6 +2,7 @@ import { Migration001Core } from './migrations/001-core.ts';
 import { Migration002Sources } from './migrations/002-sources.ts';
 import { Migration003Kustomer } from './migrations/003-kustomer.ts';
 import { Migration004Alerts } from './migrations/004-alerts.ts';
+import { Migration006Feed } from './migrations/006-feed.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
 export const MIGRATIONS = [
@@ -9,4 +10,5 @@ export const MIGRATIONS = [
   { name: '002-sources', class: Migration002Sources },
   { name: '003-kustomer', class: Migration003Kustomer },
   { name: '004-alerts', class: Migration004Alerts },
+  { name: '006-feed', class: Migration006Feed },
 ];

@@ -21,8 +21,14 @@ export interface BacklogJob {
   endpointKey: number;
 }
 
+/** Says that an alert waits to be published. */
+export interface AlertJob {
+  kind: 'alert';
+  alertId: string;
+}
+
 /** What a routine asks to have queued once it has committed. */
-export type Job = DeliveryJob | WakeJob | BacklogJob;
+export type Job = DeliveryJob | WakeJob | BacklogJob | AlertJob;
 
 /** Neither waits nor throws: the sweeper replaces any job that doesn't reach the queue. */
 export type Enqueue = (jobs: readonly Job[]) => void;

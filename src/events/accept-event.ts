@@ -1,4 +1,5 @@
 import { v7 as uuidv7 } from 'uuid';
+import { refuseAlertType } from '../alerts/alert-types.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { depthOf, membersOf } from '../json/cut-json.ts';
 import type { Directory } from '../organizations/directory.ts';
@@ -26,6 +27,7 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
   checkEventLimits(text);
   const tenant = await tenantOf(intake, input);
   const members = membersOf(text);
+  if (intake.catalog) refuseAlertType(input.type, 'type', 'publish');
   (await intake.catalog?.require(input.type, 'type'))?.check(input.data);
   const cut = (name: 'changes' | 'client'): string | null =>
     input[name] == null ? null : (members.get(name) ?? null);

@@ -7,7 +7,7 @@ import { PLANS } from './organization-entities.ts';
 /** The operator's own id for a customer. */
 export const externalIdentifier = text(255).min(1);
 
-const emailAddress = z
+export const emailAddress = z
   .string()
   .trim()
   .max(254)

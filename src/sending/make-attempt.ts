@@ -1,3 +1,4 @@
+import { ALERT_TYPES } from '../alerts/alert-types.ts';
 import { noAnswer } from '../egress/answer.ts';
 import { type Answer, ATTEMPT_TIMEOUT_MS } from '../egress/egress-client.ts';
 import { PROFILES, persistenceOf } from '../profiles/profiles.ts';
@@ -65,6 +66,7 @@ function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult 
     retryInMs: outcome === 'failed' && gap !== undefined ? retryGapMs(gap, answer) : undefined,
     failureLimit,
     gone: answer.status === 410 ? PROFILES[claim.profile].stopsAtGone : undefined,
+    isAlert: (!claim.hasSource && ALERT_TYPES.includes(claim.type)) || undefined,
     number: claim.attemptCount + 1,
     startedAt: new Date(Date.now() - durationMs),
     durationMs,

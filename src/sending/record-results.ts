@@ -14,6 +14,8 @@ export interface AttemptResult {
   failureLimit?: number;
   /** The receiver asked for no more deliveries. */
   gone?: boolean;
+  /** Left out unless the event is one of our own alerts. */
+  isAlert?: true;
   transformFailed?: boolean;
   number?: number;
   startedAt?: Date;

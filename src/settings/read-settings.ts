@@ -20,8 +20,15 @@ export function readSettings(env: Environment, role: 'api' | 'worker'): Settings
     (settings) => !settings.PUBLISH_TOKEN.some((token) => settings.ADMIN_TOKEN.includes(token)),
     { path: ['PUBLISH_TOKEN'], error: 'must differ from ADMIN_TOKEN, or it would do all that the admin can' },
   );
+  const schema: z.ZodType<Settings> =
+    role === 'api' ? apiSchema : settingsSchema.extend({ ADMIN_TOKEN: ADMIN_TOKEN.default([]) });
   return parse(
-    role === 'api' ? apiSchema : settingsSchema.extend({ ADMIN_TOKEN: ADMIN_TOKEN.default([]) }),
+    schema.refine(({ SMTP_URL, MAIL_FROM }) => !SMTP_URL || MAIL_FROM, {
+      path: ['MAIL_FROM'],
+      error: 'is required with SMTP_URL',
+      // Also when other settings are bad, so that one message names them all.
+      when: () => true,
+    }),
     env,
   );
 }
@@ -42,9 +49,19 @@ export function publicUrl({ PUBLIC_URL, HOST, PORT }: Settings): string {
 }
 
 /** The ports of our own servers, which no allowance of private targets opens. */
-export function ownPorts({ PORT, WORKER_PORT, DATABASE_URL, REDIS_URL, EGRESS_PROXY }: Settings): number[] {
+export function ownPorts({
+  PORT,
+  WORKER_PORT,
+  DATABASE_URL,
+  REDIS_URL,
+  EGRESS_PROXY,
+  SMTP_URL,
+}: Settings): number[] {
   const postgres = Number(new URL(DATABASE_URL).port || 5432);
   const redis = Number(new URL(REDIS_URL).port || 6379);
   const proxy = EGRESS_PROXY ? Number(new URL(EGRESS_PROXY).port || 80) : undefined;
-  return [PORT, WORKER_PORT, postgres, redis, proxy].filter((port) => port !== undefined);
+  const smtp = SMTP_URL
+    ? Number(new URL(SMTP_URL).port || (/^smtps/i.test(SMTP_URL) ? 465 : 587))
+    : undefined;
+  return [PORT, WORKER_PORT, postgres, redis, proxy, smtp].filter((port) => port !== undefined);
 }

@@ -48,6 +48,10 @@ const privateTarget = z.string().refine((text) => parsePrivateTarget(text) !== u
 });
 
 const word = z.string().regex(/^[a-z][a-z0-9-]{0,31}$/i, 'must be one word of letters, digits and hyphens');
+const sender = z.string().refine((text) => {
+  const address = /^[^<>\p{Cc}]*<(.*)>$/u.exec(text)?.[1] ?? text;
+  return z.regexes.html5Email.test(address);
+}, 'must be one address, like alerts@example.com or Example <alerts@example.com>');
 const port = wholeNumber(1, 65_535);
 
 export const settingsSchema = z.object({
@@ -82,6 +86,9 @@ export const settingsSchema = z.object({
     .describe('How long an event and its deliveries are kept.'),
   BRAND: word.toLowerCase().default('custas').describe("The word in the custas profile's headers."),
   KEY_PREFIX: word.default('cust').describe('The start of API keys.'),
+  SMTP_URL: urlOf('smtp', 'smtps').optional().describe('The server for alert mail.'),
+  MAIL_FROM: sender.optional().describe('The sender of alert mail.'),
+  ALERT_GRACE: duration.prefault('2m').describe('How long trouble must last before anyone gets mail.'),
   LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
     .default('info')

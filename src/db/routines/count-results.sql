@@ -1,5 +1,5 @@
--- Applies one endpoint's results to its gate, one by one: tickets, the window, failures in a row, and
--- switching off or on. Returns any job. The caller holds the tenant's lock.
+-- Applies one endpoint's results to its gate, one by one: tickets, the window, failures in a row,
+-- switching off or on, and its incident. Returns the jobs. The caller holds the tenant's lock.
 create function count_results(endpoint integer, results jsonb) returns jsonb
 language plpgsql as $$
 declare
@@ -11,6 +11,9 @@ declare
   gone boolean := false;
   resumed boolean := false;
   trouble_since timestamptz;
+  counts boolean;
+  trouble text;
+  jobs jsonb := '[]';
 begin
   select * into gate from gates where endpoint_key = endpoint;
   trouble_since := coalesce(gate.last_success_at, '-infinity');
@@ -29,28 +32,40 @@ begin
     end if;
 
     -- An attempt that was in flight when the endpoint was switched changes only its own delivery.
-    continue when result ->> 'outcome' = 'released' or (result -> 'epoch')::integer <> gate.epoch
-      or off_because is not null or resumed;
-    gate.last_error := result ->> 'error';
-    if succeeded then
-      resumed := not gate.active;
-      gate.failures := 0;
-      gate.last_success_at := now();
-    elsif (result -> 'gone')::boolean then
-      gate.failures := gate.failures + gate.active::integer;
-      gone := true;
-      off_because := 'The receiver answered 410 Gone, which asks for no more deliveries.';
-    elsif gate.active then
-      gate.failures := gate.failures + 1;
-      if gate.failures >= (result -> 'failureLimit')::integer then
-        off_because := format('%s attempts in a row failed.', gate.failures);
+    counts := not (result ->> 'outcome' = 'released' or (result -> 'epoch')::integer <> gate.epoch
+      or off_because is not null or resumed);
+    if counts then
+      gate.last_error := result ->> 'error';
+      if succeeded then
+        resumed := not gate.active;
+        gate.failures := 0;
+        gate.last_success_at := now();
+        if gate.incident_key is not null then
+          jobs := jobs || note_recovery(gate);
+          gate.incident_key := null;
+        end if;
+      elsif (result -> 'gone')::boolean then
+        gate.failures := gate.failures + gate.active::integer;
+        gone := true;
+        off_because := 'The receiver answered 410 Gone, which asks for no more deliveries.';
+      elsif gate.active then
+        gate.failures := gate.failures + 1;
+        if gate.failures >= (result -> 'failureLimit')::integer then
+          off_because := format('%s attempts in a row failed.', gate.failures);
+        end if;
       end if;
     end if;
+    continue when succeeded;
+
+    foreach trouble in array troubles_of(gate, result, counts, off_because is not null) loop
+      select * into jobs, gate.incident_key
+      from note_trouble(gate, trouble, result, coalesce(gate.disabled_reason, off_because), jobs);
+    end loop;
   end loop;
 
   update gates
   set tickets = tickets - jsonb_array_length(results), window_size = gate.window_size, failures = gate.failures,
-    last_error = gate.last_error, last_success_at = gate.last_success_at
+    last_error = gate.last_error, last_success_at = gate.last_success_at, incident_key = gate.incident_key
   where endpoint_key = endpoint;
 
   if off_because is not null then
@@ -58,7 +73,7 @@ begin
   elsif resumed then
     perform switch_on(endpoint);
     insert into backlog_tasks (endpoint_key, kind, trouble_since) values (endpoint, 'recover', trouble_since);
-    return jsonb_build_array(jsonb_build_object('kind', 'backlog', 'endpointKey', endpoint));
+    jobs := jobs || jsonb_build_object('kind', 'backlog', 'endpointKey', endpoint);
   end if;
-  return '[]';
+  return jobs;
 end $$;

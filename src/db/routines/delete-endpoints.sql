@@ -6,6 +6,7 @@ declare
   jobs jsonb := '[]';
 begin
   perform lock_tenants(endpoint_keys);
+  perform end_alerts(endpoint_keys);
   delete from backlog_tasks where endpoint_key = any(endpoint_keys) and kind = 'recover';
   for endpoint in
     update endpoints set deleted_at = now(), url = '', sealed_secret = null, sealed_previous_secret = null, sealed_headers = null,

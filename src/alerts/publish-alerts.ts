@@ -1,0 +1,69 @@
+import type { Session } from '../db/database.ts';
+import { originOf } from '../egress/target-url.ts';
+import type { Publisher } from '../events/publisher.ts';
+import { type NewEvent, PUBLISHED } from '../events/store-events.ts';
+import { Refusal } from '../refusal.ts';
+
+const PAGE_SIZE = 200;
+
+interface PendingAlert {
+  key: string;
+  id: string;
+  type: string;
+  occurredAt: string;
+  facts: object;
+  tenantKey: number;
+  deleted: boolean;
+  endpoint: { key: number; id: string; description: string | null; url: string } | null;
+  source: { sourceId: string; name: string } | null;
+}
+
+/**
+ * Publishes the alerts that wait, oldest first. A row goes only after its event has committed, and the event
+ * has the row's id, so neither a crash nor a second worker can lose or double one.
+ */
+export async function publishAlerts(db: Session, publisher: Publisher): Promise<void> {
+  for (;;) {
+    const alerts = await db.sql<PendingAlert>(
+      `select a.key, a.id, type, occurred_at as "occurredAt", facts, coalesce(e.tenant_key, s.tenant_key) as "tenantKey",
+         coalesce(e.deleted_at, s.deleted_at) is not null as deleted,
+         case when e.key is not null then
+           json_build_object('key', e.key, 'id', e.id, 'description', e.description, 'url', e.url) end as endpoint,
+         case when s.key is not null then json_build_object('sourceId', s.id, 'name', s.name) end as source
+       from pending_alerts a left join endpoints e on e.key = a.endpoint_key left join sources s on s.key = a.source_key
+       order by a.key limit $1`,
+      [PAGE_SIZE],
+    );
+    if (alerts.length === 0) return;
+    const wanted = alerts.filter(({ deleted }) => !deleted);
+    await Promise.all(wanted.map((alert) => publisher.publish(toEvent(alert)).catch(ignorePublished)));
+    await db.sql('delete from pending_alerts where key = any($1)', [alerts.map(({ key }) => key)]);
+    if (alerts.length < PAGE_SIZE) return;
+  }
+}
+
+/** The id is there with other data if the endpoint was renamed between two tries. */
+function ignorePublished(error: unknown): void {
+  if (!(error instanceof Refusal && error.code === 'event_id_reused')) throw error;
+}
+
+function toEvent({ id, type, occurredAt, facts, tenantKey, endpoint, source }: PendingAlert): NewEvent {
+  // A URL's path and query can hold a token.
+  const subject = endpoint
+    ? { endpointId: endpoint.id, description: endpoint.description, origin: originOf(endpoint.url) }
+    : source;
+  return {
+    tenantKey,
+    sourceKey: PUBLISHED,
+    id,
+    mayRepeat: true,
+    type,
+    occurredAt: new Date(occurredAt),
+    // An ordered subscriber never hears of a recovery before the trouble.
+    orderingKey: `alerts:${endpoint?.id ?? source?.sourceId}`,
+    client: null,
+    changes: null,
+    data: JSON.stringify({ ...subject, ...facts }),
+    notForEndpoint: endpoint?.key,
+  };
+}

@@ -1,0 +1,50 @@
+/** What `read_situation` returns. Times that are strings are PostgreSQL's, to the microsecond. */
+export interface Situation extends Memory {
+  subject: EndpointState | SourceState;
+  organization: string;
+  environment: string;
+  now: string;
+  /** Both lists, with any repeats. */
+  addresses: string[];
+  /** It is still off or silent, or a delivery is still abandoned. */
+  inTrouble: boolean;
+  /** The start of the oldest such trouble that no mail has covered. */
+  newTroubleAt: string | null;
+  lastTroubleAt: string | null;
+  incidentOpen: boolean;
+  recovering: boolean;
+}
+
+/** What a notice keeps from one mail to the next. */
+export interface Memory {
+  quietUntil: string | null;
+  told: string[];
+  deferred: { kind: MailKind; to: string[]; since: number; retryAt: number } | null;
+}
+
+export type MailKind = 'trouble' | 'well';
+
+export interface EndpointState {
+  kind: 'endpoint';
+  id: string;
+  description: string | null;
+  url: string;
+  isActive: boolean;
+  disabledAt: string | null;
+  disabledReason: string | null;
+  probedUntil: string | null;
+  abandoned: number;
+  hasMissed: boolean;
+  lastError: string | null;
+}
+
+export interface SourceState {
+  kind: 'source';
+  id: string;
+  name: string;
+  silentSince: string;
+  expectEventsEvery: number;
+  hasSecret: boolean;
+  /** Why a request was refused during the silence, if one was. */
+  refusedReason: string | null;
+}
