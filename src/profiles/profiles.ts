@@ -11,7 +11,7 @@ export const PROFILES: Record<ProfileName, Profile> = { custas, kustomer, standa
 
 export const DEFAULT_PROFILE: ProfileName = 'custas';
 
-export type Persistence = Pick<Profile, 'retrySchedule' | 'failureLimit'>;
+export type Persistence = Pick<Profile, 'retrySchedule' | 'failureLimit' | 'stopsAtGone'>;
 
 /** How long an endpoint is tried. One behind a source takes only its signatures from the source's profile. */
 export function persistenceOf(profile: ProfileName, hasSource: boolean): Persistence {

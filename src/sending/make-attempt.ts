@@ -53,7 +53,7 @@ function release({ deliveryId, endpointKey, lease, epoch, probe }: Claim, error:
 /** What an attempt that has just ended means for its delivery. */
 function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult {
   const { deliveryId, endpointKey, lease, epoch, probe } = claim;
-  const { retrySchedule, failureLimit } = persistenceOf(claim.profile, claim.hasSource);
+  const { retrySchedule, failureLimit, stopsAtGone } = persistenceOf(claim.profile, claim.hasSource);
   const gap = (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
   const outcome = answer.ok ? 'delivered' : gap === undefined && !probe ? 'abandoned' : 'failed';
   return {
@@ -65,7 +65,7 @@ function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult 
     outcome,
     retryInMs: outcome === 'failed' && gap !== undefined ? retryGapMs(gap, answer) : undefined,
     failureLimit,
-    gone: answer.status === 410 ? PROFILES[claim.profile].stopsAtGone : undefined,
+    gone: answer.status === 410 ? stopsAtGone : undefined,
     isAlert: (!claim.hasSource && ALERT_TYPES.includes(claim.type)) || undefined,
     number: claim.attemptCount + 1,
     startedAt: new Date(Date.now() - durationMs),
