@@ -1,0 +1,71 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Redis } from 'ioredis';
+import pg from 'pg';
+import { startLocalPostgres } from '../cli/dev/local-postgres.ts';
+import { startLocalRedis } from '../cli/dev/local-redis.ts';
+import { createCertificates } from '../test/support/certificates.ts';
+import { startBaseline } from './baselines/start-baseline.ts';
+import type { Contender } from './contender.ts';
+import { Hookwright } from './hookwright.ts';
+import { Receiver } from './receiver.ts';
+
+/** All else is PostgreSQL's default, fsync and synchronous_commit included. */
+export const POSTGRES_SETTINGS = { shared_buffers: '1GB', max_wal_size: '8GB', max_connections: 200 };
+
+export interface Lab {
+  product: Hookwright;
+  ceiling: Contender;
+  plain: Contender;
+  receiver: Receiver;
+  /** For the endpoints that disturb, so that the measured receiver's own event loop stays calm. */
+  otherReceiver: Receiver;
+  redis: Redis;
+  /** How many times each figure is measured. */
+  runs: number;
+  stop(): Promise<void>;
+}
+
+/** Private servers on loopback, which all three contenders share. */
+export async function startLab(runs: number): Promise<Lab> {
+  const folder = mkdtempSync(join(tmpdir(), 'hookwright-bench-'));
+  const certificates = createCertificates(join(folder, 'certificates'));
+  const [postgres, redisServer] = await Promise.all([
+    startLocalPostgres({ folder: join(folder, 'postgres'), settings: POSTGRES_SETTINGS }),
+    // With no log to write, Redis is at its fastest, which helps the ceiling most.
+    startLocalRedis({ folder: join(folder, 'redis'), settings: { appendonly: 'no' } }),
+  ]);
+  const stopServers = async (): Promise<void> => {
+    await Promise.all([postgres.stop({ abrupt: true }), redisServer.stop({ abrupt: true })]);
+    rmSync(folder, { recursive: true, force: true });
+  };
+  process.once('SIGINT', () => stopServers().finally(() => process.exit(130)));
+
+  const settingsFor = async (database: string): Promise<Record<string, string>> => {
+    const client = new pg.Client(postgres.url);
+    await client.connect();
+    await client.query(`create database ${database}`).finally(() => client.end());
+    const DATABASE_URL = Object.assign(new URL(postgres.url), { pathname: database }).href;
+    return { DATABASE_URL, REDIS_URL: redisServer.url, NODE_EXTRA_CA_CERTS: certificates.caFile };
+  };
+  const baselineSettings = await settingsFor('plain');
+  const [product, ceiling, plain, receiver, otherReceiver] = await Promise.all([
+    Hookwright.start(folder, await settingsFor('hookwright')),
+    startBaseline('ceiling', baselineSettings),
+    startBaseline('plain', baselineSettings),
+    Receiver.start(certificates),
+    Receiver.start(certificates),
+  ]);
+  const redis = new Redis(redisServer.url).on('error', () => {});
+  return {
+    product,
+    ceiling,
+    plain,
+    receiver,
+    otherReceiver,
+    redis,
+    runs,
+    stop: () => product.stop().finally(stopServers),
+  };
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import type { EndpointSpec } from '../contender.ts';
+import { type Figure, type Finding, figure, within } from '../findings.ts';
+import type { ProductTenant } from '../hookwright.ts';
+import type { Lab } from '../lab.ts';
+import { BATCHES, pour } from '../publishing.ts';
+import { alternate, endpointsOn, type Latency, latency, spreadOver } from '../trials.ts';
+
+const QUIET_SECONDS = 5;
+const DISTURBED_SECONDS = 25;
+
+function percentiles(name: string, runs: Latency[]): [Figure, Figure] {
+  return [
+    figure(
+      `${name}p50`,
+      'ms',
+      runs.map(({ p50 }) => p50),
+    ),
+    figure(
+      `${name}p99`,
+      'ms',
+      runs.map(({ p99 }) => p99),
+    ),
+  ];
+}
+
+/** Measures `watched` while other tenants, one for each list of endpoints, get `events` each. */
+async function disturbed(
+  lab: Lab,
+  watched: ProductTenant,
+  lists: EndpointSpec[][],
+  events: number,
+  mustArrive = false,
+): Promise<Latency> {
+  const run = randomUUID();
+  const others = await Promise.all(lists.map((endpoints) => lab.product.addTenant(endpoints)));
+  const eventAt = spreadOver(lists[0]?.length ?? 1);
+  const [measured] = await Promise.all([
+    latency(lab, watched, DISTURBED_SECONDS),
+    pour(others, events * others.length, BATCHES, (n) => eventAt(run, n)),
+  ]);
+  // Slow receivers can't take their backlog in the time, but each of their endpoints must have been tried.
+  const expected = mustArrive ? events * others.length : lists.flat().length;
+  await lab.otherReceiver.collect(run, expected, new Map(others.flatMap(({ secrets }) => [...secrets])));
+  await Promise.all(others.map((tenant) => tenant.remove()));
+  await lab.product.forgetDeleted();
+  return measured;
+}
+
+export async function* fairness(lab: Lab): AsyncGenerator<Finding> {
+  const { product, ceiling, receiver, otherReceiver: other, runs } = lab;
+  const watched = await product.addTenant(endpointsOn(receiver, 100));
+  const bare = await ceiling.addTenant(endpointsOn(receiver, 100));
+  for (const tenant of [watched, bare]) await latency(lab, tenant, 2);
+
+  const quiet = await alternate(runs, {
+    product: () => latency(lab, watched, QUIET_SECONDS),
+    ceiling: () => latency(lab, bare, QUIET_SECONDS),
+  });
+  const [p50, p99] = percentiles('', quiet.product);
+  const [bareP50, bareP99] = percentiles('ceiling ', quiet.ceiling);
+  yield {
+    measure: 'quiet: publish to arrival, 200 events a second over 100 endpoints',
+    figures: [p50, p99, bareP50, bareP99],
+    checks: [within(p50, 5, bareP50), within(p99, 30, bareP99)],
+  };
+
+  const hanging = (): EndpointSpec[] => endpointsOn(other, 100, 'never');
+  const troubled = await alternate(runs, {
+    hang: () => disturbed(lab, watched, [hanging(), hanging()], 5000),
+    pour: () => disturbed(lab, watched, [endpointsOn(other, 1, 1000)], 100_000),
+    burst: () => disturbed(lab, watched, [endpointsOn(other, 50)], 20_000, true),
+  });
+  for (const [measure, results, ms] of [
+    ['the same, while 200 other endpoints hang with 50 deliveries each', troubled.hang, 100],
+    [
+      'the same, while another tenant pours 100,000 events into an endpoint that takes 1 s',
+      troubled.pour,
+      100,
+    ],
+    ['the same, while another tenant bursts 20,000 events to 50 fast endpoints', troubled.burst, 250],
+  ] as const) {
+    const figures = percentiles('', results);
+    yield { measure, figures, checks: [within(figures[1], ms, { ...p99, name: 'quiet' })] };
+  }
+}
