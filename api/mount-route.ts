@@ -84,6 +84,11 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
       params: valid('param'),
       query: valid('query'),
       body: valid('json'),
+      gone: () => c.req.raw.signal,
+      resume: async (answerBytes) => {
+        await guard(c, async () => {});
+        if (answerBytes > 0) await c.var.pass.makeRoomForAnswer(answerBytes);
+      },
       useOtherStatus: () => {
         status = route.otherStatus?.status ?? status;
       },

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Catalog } from '../src/catalog/catalog.ts';
 import type { Publisher } from '../src/events/publisher.ts';
+import type { FeedWatch } from '../src/feed/feed-watch.ts';
 import type { Directory } from '../src/organizations/directory.ts';
 import type { Scope, TenantRef } from '../src/organizations/organization-entities.ts';
 import type { Services } from '../src/services.ts';
@@ -12,6 +13,7 @@ export interface ApiServices extends Services {
   catalog: Catalog;
   directory: Directory;
   publisher: Publisher;
+  feedWatch: FeedWatch;
   gateway: Gateway;
 }
 
@@ -32,6 +34,10 @@ export interface RouteRequest<A extends Access, Params, Query, Body> {
   bodyText: string;
   /** Answers with `otherStatus` in place of `status`. */
   useOtherStatus(): void;
+  /** A signal that the client has hung up. */
+  gone(): AbortSignal;
+  /** For a call that has waited: checks the caller's key again, and makes room for an answer of this size. */
+  resume(answerBytes: number): Promise<void>;
 }
 
 type SuccessStatus = 200 | 201 | 202 | 204;

@@ -5,6 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { Queues } from '../queues/queues.ts';
 import { Catalog } from '../src/catalog/catalog.ts';
 import { Publisher } from '../src/events/publisher.ts';
+import { FeedWatch } from '../src/feed/feed-watch.ts';
 import { listen } from '../src/http/listen.ts';
 import type { Logger } from '../src/logger.ts';
 import { Directory } from '../src/organizations/directory.ts';
@@ -28,6 +29,7 @@ export async function startApi(settings: Settings, log: Logger): Promise<{ stop(
     catalog: new Catalog(db),
     directory: new Directory(db),
     publisher,
+    feedWatch: new FeedWatch(db),
     gateway: new Gateway({ ...base, publisher }),
   };
   const stopping = new AbortController();
@@ -50,6 +52,7 @@ export async function startApi(settings: Settings, log: Logger): Promise<{ stop(
     async stop() {
       stopping.abort();
       await sleep(NOTICE_MS);
+      services.feedWatch.close();
       await drain(server);
       await services.gateway.close();
       await base.close();

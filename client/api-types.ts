@@ -41,6 +41,7 @@ export type PublishEventsResult = {
 export type ListEventsQuery = {
   type?: string;
   subject?: string;
+  sourceId?: string;
   since?: string | Date;
   until?: string | Date;
   limit?: number;
@@ -59,6 +60,11 @@ export type PublishedEvent = {
   client: unknown;
   changes: unknown;
   data: unknown;
+};
+
+export type GetEventQuery = {
+  /** Needed if several sources, or a published event too, use the id. */
+  sourceId?: string;
 };
 
 export type EventTrace = {
@@ -95,6 +101,38 @@ export type EventTrace = {
     reason: 'off' | 'filtered' | 'not_subscribed';
     message: string;
   }[];
+};
+
+export type ReadEventFeedQuery = {
+  /** The nextCursor of the last page, or `now`. Without it, the feed starts at the oldest event. */
+  after?: string;
+  /** How many seconds to wait for an event, if there is none yet. */
+  wait?: number;
+  limit?: number;
+};
+
+export type FeedPage = {
+  data: {
+    id: string;
+    type: string;
+    tenantId: string;
+    sourceId: string | null;
+    occurredAt: string;
+    receivedAt: string;
+    orderingKey: string | null;
+    subjects: string[];
+    client: unknown;
+    changes: unknown;
+    data: unknown;
+    /** Of a source's event: the request body, exactly as it came. */
+    original: string | null;
+  }[];
+  /** Where to go on from, also when the page is empty. */
+  nextCursor: string;
+  /** As the kustomer profile's envelope has it. */
+  organizationName: string;
+  /** The word in the custas profile's header names. */
+  brand: string;
 };
 
 export type CreateEndpointInput = {
@@ -311,6 +349,8 @@ export type ListDeliveriesQuery = {
   eventType?: string;
   since?: string | Date;
   until?: string | Date;
+  /** Only those that a replay or a recovery has restarted since then. */
+  replayedSince?: string | Date;
   limit?: number;
   cursor?: string;
 };
@@ -354,6 +394,56 @@ export type ReplayDeliveryResult = {
 export type RetryDeliveryResult = {
   status: 'failed';
 };
+
+export type CreateSourceInput = {
+  name: string;
+  /** The sender's wire format. Fixed at creation. */
+  profile: 'custas' | 'kustomer' | 'standard';
+  secret?: string | null;
+  /** Raises an alert when nothing verified arrives for this many seconds. */
+  expectEventsEvery?: number | null;
+};
+
+export type CreateSourceResult = {
+  id: string;
+  name: string;
+  profile: 'custas' | 'kustomer' | 'standard';
+  /** Where the sender posts. */
+  url: string;
+  hasSecret: boolean;
+  /** When a request with a good signature last arrived. */
+  lastVerifiedAt: string | null;
+  /** How many had a bad signature. */
+  refusedRequests: number;
+  lastRefusedAt: string | null;
+  lastRefusedReason: string | null;
+  /** How many wait for a secret that verifies them. */
+  heldRequests: number;
+  /** How many got 200 before there was a secret, but could not be kept. */
+  droppedRequests: number;
+  expectEventsEvery: number | null;
+  /** Set while the sender is quiet for longer than expected. */
+  silentSince: string | null;
+  createdAt: string;
+  updatedAt: string;
+};
+
+export type ListSourcesQuery = ListEndpointsQuery;
+
+export type ListSourcesItem = CreateSourceResult;
+
+export type GetSourceResult = CreateSourceResult;
+
+export type UpdateSourceInput = {
+  name?: string;
+  /** The sender's wire format. Fixed at creation. */
+  profile?: 'custas' | 'kustomer' | 'standard';
+  secret?: string | null;
+  /** Raises an alert when nothing verified arrives for this many seconds. */
+  expectEventsEvery?: number | null;
+};
+
+export type UpdateSourceResult = CreateSourceResult;
 
 export type CreateOutboundWebhookInput = {
   name: string;
@@ -515,6 +605,53 @@ export type SearchOutboundWebhookLogItem = {
   };
 };
 
+export type ListIncidentsQuery = {
+  limit?: number;
+  cursor?: string;
+  endpointId?: string;
+  status?: 'open' | 'closed';
+};
+
+export type ListIncidentsItem = {
+  id: string;
+  endpointId: string;
+  status: 'open' | 'closed';
+  /** What happened, in order. */
+  troubles: ('failing' | 'abandoned' | 'disabled')[];
+  openedAt: string;
+  closedAt: string | null;
+  closedReason: 'recovered' | 'deleted' | null;
+};
+
+export type ListOpenIncidentsQuery = ListEndpointsQuery;
+
+export type ListOpenIncidentsItem = {
+  id: string;
+  endpointId: string;
+  status: 'open' | 'closed';
+  /** What happened, in order. */
+  troubles: ('failing' | 'abandoned' | 'disabled')[];
+  openedAt: string;
+  closedAt: string | null;
+  closedReason: 'recovered' | 'deleted' | null;
+  tenantId: string;
+  environment: string;
+  organizationId: string;
+  organizationName: string;
+};
+
+export type GetNotificationSettingsResult = {
+  /** Who gets alert mail, beside the organization's alertEmails. */
+  emails: string[];
+};
+
+export type SaveNotificationSettingsInput = {
+  /** Who gets alert mail, beside the organization's alertEmails. */
+  emails: readonly string[];
+};
+
+export type SaveNotificationSettingsResult = GetNotificationSettingsResult;
+
 export type SaveEventTypeInput = {
   description?: string | null;
   /** A JSON Schema (draft 07, 2019-09 or 2020-12) that each event's `data` must satisfy. */
@@ -638,6 +775,8 @@ export type ListBacklogItem = {
 export type FindEventQuery = {
   /** Needed if several tenants use the id. */
   tenantId?: string;
+  /** Needed if several sources, or a published event too, use the id. */
+  sourceId?: string;
 };
 
 export type FindEventResult = {

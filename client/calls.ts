@@ -27,8 +27,16 @@ export class Calls extends Transport {
   }
 
   /** Show an event, its deliveries, and why each other endpoint didn't get it. */
-  getEvent(id: string, options?: CallOptions): Promise<Api.EventTrace> {
-    return this.call({ method: 'GET', path: '/v1/events/:id', params: [id], repeatable: true }, options);
+  getEvent(id: string, query?: Api.GetEventQuery, options?: CallOptions): Promise<Api.EventTrace> {
+    return this.call(
+      { method: 'GET', path: '/v1/events/:id', params: [id], query, repeatable: true },
+      options,
+    );
+  }
+
+  /** Read a tenant's events oldest first, and wait for more. */
+  readEventFeed(query?: Api.ReadEventFeedQuery, options?: CallOptions): Promise<Api.FeedPage> {
+    return this.call({ method: 'GET', path: '/v1/event-feed', query, repeatable: true }, options);
   }
 
   /** Register an endpoint. */
@@ -150,6 +158,38 @@ export class Calls extends Transport {
     return this.call({ method: 'POST', path: '/v1/webhook-deliveries/:id/retry', params: [id] }, options);
   }
 
+  /** Create a URL that receives someone else's webhooks. */
+  createSource(
+    body: Api.CreateSourceInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.CreateSourceResult> {
+    return this.call({ method: 'POST', path: '/v1/sources', body }, options);
+  }
+
+  /** List sources. */
+  listSources(query?: Api.ListSourcesQuery, options?: CallOptions): Pages<Api.ListSourcesItem> {
+    return this.list({ method: 'GET', path: '/v1/sources', query, repeatable: true }, options);
+  }
+
+  /** Show a source, and what it has refused and holds. */
+  getSource(id: string, options?: CallOptions): Promise<Api.GetSourceResult> {
+    return this.call({ method: 'GET', path: '/v1/sources/:id', params: [id], repeatable: true }, options);
+  }
+
+  /** Change a source, or set its secret and release what it holds. */
+  updateSource(
+    id: string,
+    body: Api.UpdateSourceInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.UpdateSourceResult> {
+    return this.call({ method: 'PATCH', path: '/v1/sources/:id', params: [id], body }, options);
+  }
+
+  /** Delete a source. Deliveries that are queued are still sent. */
+  deleteSource(id: string, options?: CallOptions): Promise<void> {
+    return this.call({ method: 'DELETE', path: '/v1/sources/:id', params: [id] }, options);
+  }
+
   /** Create an outbound webhook. */
   createOutboundWebhook(
     body: Api.CreateOutboundWebhookInput | RawJson,
@@ -227,6 +267,32 @@ export class Calls extends Transport {
       { method: 'GET', path: '/v1/logs/search/outbound-webhook', query, repeatable: true },
       options,
     );
+  }
+
+  /** List the endpoints' spells of trouble. */
+  listIncidents(query?: Api.ListIncidentsQuery, options?: CallOptions): Pages<Api.ListIncidentsItem> {
+    return this.list({ method: 'GET', path: '/v1/incidents', query, repeatable: true }, options);
+  }
+
+  /** List the open incidents of all tenants. */
+  listOpenIncidents(
+    query?: Api.ListOpenIncidentsQuery,
+    options?: CallOptions,
+  ): Pages<Api.ListOpenIncidentsItem> {
+    return this.list({ method: 'GET', path: '/v1/admin/incidents', query, repeatable: true }, options);
+  }
+
+  /** Show who gets alert mail. */
+  getNotificationSettings(options?: CallOptions): Promise<Api.GetNotificationSettingsResult> {
+    return this.call({ method: 'GET', path: '/v1/notification-settings', repeatable: true }, options);
+  }
+
+  /** Set who gets alert mail. */
+  saveNotificationSettings(
+    body: Api.SaveNotificationSettingsInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.SaveNotificationSettingsResult> {
+    return this.call({ method: 'PUT', path: '/v1/notification-settings', body, repeatable: true }, options);
   }
 
   /** Add or replace an event type, or bring back a retired one. */

@@ -3,7 +3,7 @@ import { Conditions } from '../db/conditions.ts';
 import type { Session } from '../db/database.ts';
 import { type Page, type PageRequest, pageFields, toPage } from '../input/page.ts';
 import { text } from '../input/text.ts';
-import { timeRangeFields } from '../input/time.ts';
+import { time, timeRangeFields } from '../input/time.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import { notFound } from '../refusal.ts';
 import { Attempt, DELIVERY_STATUSES, type DeliveryStatus, LoggedDelivery } from './delivery-entities.ts';
@@ -14,6 +14,7 @@ export const deliveryQuery = z.strictObject({
   eventId: text(256).optional(),
   eventType: text(200).optional(),
   ...timeRangeFields,
+  replayedSince: time.optional().describe('Only those that a replay or a recovery has restarted since then.'),
   ...pageFields(z.uuid()),
 });
 
@@ -36,8 +37,9 @@ export async function findDelivery(db: Session, tenant: TenantRef, id: string): 
 export async function listDeliveries(
   db: Session,
   tenant: TenantRef,
-  { endpointId, status, eventId, eventType, since, until, limit, cursor }: z.output<typeof deliveryQuery>,
+  query: z.output<typeof deliveryQuery>,
 ): Promise<Page<LoggedDelivery>> {
+  const { endpointId, status, eventId, eventType, since, until, replayedSince, limit, cursor } = query;
   const where = new Conditions()
     .add((key) => `tenant_key = ${key}`, tenant.key)
     // An id that was deleted and taken again means the newer endpoint.
@@ -52,6 +54,7 @@ export async function listDeliveries(
     .add((name) => `event_type = ${name}`, eventType)
     .add((time) => `received_at >= ${time}`, since)
     .add((time) => `received_at <= ${time}`, until)
+    .add((time) => `replayed_at >= ${time}`, replayedSince)
     .add((id) => `id < ${id}`, cursor);
   if (status) where.add(() => STATUS_CONDITIONS[status]);
   const rows = await db.sql<{ id: string }>(

@@ -9,7 +9,7 @@ create function publish_events(
 ) returns jsonb
 language plpgsql as $$
 declare
-  received constant timestamptz := date_trunc('milliseconds', now());
+  received constant timestamptz[] := announce_publish(tenant_keys);
   -- Keys follow the order of acceptance, which is the order in which parked deliveries are admitted.
   keys constant bigint[] := array(select nextval('event_keys') from generate_series(1, cardinality(ids)));
   endpoint_keys constant integer[] := array(select distinct unnest(target_endpoints));
@@ -21,7 +21,7 @@ begin
   -- Inserting in id order keeps two calls with the same ids from deadlocking.
   insert into events (key, tenant_key, received_at, occurred_at, id, type, ordering_key, subjects, client, changes, data,
     source_key, original, filtered_out)
-  select keys[n], tenant_keys[n], received, occurred_ats[n], ids[n], types[n], ordering_keys[n],
+  select keys[n], tenant_keys[n], received[n], occurred_ats[n], ids[n], types[n], ordering_keys[n],
     case when subject_lists[n] is not null then array(select json_array_elements_text(subject_lists[n])) end,
     clients[n], publish_events.changes[n], publish_events.data[n],
     source_keys[n], originals[n], filtered_lists[n]::integer[]
@@ -37,7 +37,7 @@ begin
 
   if cardinality(off) > 0 then
     insert into missed_events (endpoint_key, event_key, received_at, noted_at)
-    select endpoint, keys[n], received, clock_timestamp()
+    select endpoint, keys[n], received[n], clock_timestamp()
     from unnest(target_events, target_endpoints) target(n, endpoint) where endpoint = any(off);
   end if;
 
@@ -46,7 +46,7 @@ begin
     from unnest(target_events, target_endpoints) target(n, endpoint) where endpoint <> all(off)
   ), logged as (
     insert into deliveries (id, event_key, received_at, created_at, tenant_key, endpoint_key, event_type)
-    select id, keys[n], received, clock_timestamp(), tenant_keys[n], endpoint, types[n] from targets
+    select id, keys[n], received[n], clock_timestamp(), tenant_keys[n], endpoint, types[n] from targets
   ), opened as (
     insert into open_deliveries (delivery_id, event_key, endpoint_key, ordering_key, stage)
     select id, keys[n], endpoint, key, case when key is null then 'parked' else 'blocked' end from targets

@@ -21,6 +21,7 @@ begin
   -- look, with a fresh snapshot, is final. The first spares events that wait for long the cost of a lock.
   keys := array(select key from events where key = any(settled_events(keys)) for update skip locked);
   keys := settled_events(keys);
+  perform note_purge(tenant, keys);
 
   with removed as (delete from deliveries where event_key = any(keys) returning id)
   select array(select id from removed) into delivery_ids;

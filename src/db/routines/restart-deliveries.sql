@@ -8,8 +8,8 @@ begin
   perform from events where key = any(array(select event_key from deliveries where id = any(ids))) for key share;
   with restarted as (
     update deliveries
-    set status = 'pending', attempt_count = 0, queued_at = clock_timestamp(), next_attempt_at = null,
-      abandoned_at = null, abandoned_on_purpose = false, auto_recovered = auto_recovered or automatic
+    set status = 'pending', attempt_count = 0, queued_at = clock_timestamp(), replayed_at = clock_timestamp(),
+      next_attempt_at = null, abandoned_at = null, abandoned_on_purpose = false, auto_recovered = auto_recovered or automatic
     where id = any(ids)
     returning id
   )

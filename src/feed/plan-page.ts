@@ -1,0 +1,47 @@
+import type { Session } from '../db/database.ts';
+import { MAX_PAGE_BYTES } from '../events/find-events.ts';
+import type { TenantRef } from '../organizations/organization-entities.ts';
+import { Refusal } from '../refusal.ts';
+import type { FeedCursor, Place } from './feed-cursor.ts';
+
+export interface PagePlan {
+  keys: number[];
+  bytes: number;
+  next: FeedCursor;
+}
+
+interface Found {
+  places: Place[];
+  bytes: number;
+  horizon: Place;
+  purge: number;
+  overtaken: boolean;
+}
+
+/** Chooses a page's events without loading them. With no cursor it starts at the oldest that is kept. */
+export async function planPage(
+  db: Session,
+  tenant: TenantRef,
+  after: FeedCursor | 'now' | undefined,
+  limit: number,
+): Promise<PagePlan> {
+  const cursor = after === 'now' ? undefined : after;
+  const start: Place = cursor?.place ?? [0, 0];
+  const { places, bytes, horizon, purge, overtaken } = await db.call<Found>(
+    'plan_feed_page',
+    tenant.key,
+    ...start,
+    cursor?.purge,
+    after === 'now' ? 0 : limit,
+    MAX_PAGE_BYTES,
+  );
+  if (overtaken) {
+    throw new Refusal(
+      'gone',
+      'Events after this cursor have passed their retention and been removed. Leave `after` out to go on from the oldest that is kept.',
+      { field: 'after' },
+    );
+  }
+  const place = after === 'now' ? horizon : (places.at(-1) ?? start);
+  return { keys: places.map(([, key]) => key), bytes, next: { place, purge } };
+}
