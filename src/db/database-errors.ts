@@ -21,6 +21,10 @@ export function isUniqueViolation(error: unknown): boolean {
   return codeOf(error) === '23505';
 }
 
+export function isLockTimeout(error: unknown): boolean {
+  return codeOf(error) === '55P03';
+}
+
 export function isDeadlock(error: unknown): boolean {
   return codeOf(error) === '40P01';
 }

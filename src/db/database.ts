@@ -21,9 +21,16 @@ export interface DatabaseOptions {
 /** A way into PostgreSQL: the pool, or one transaction. */
 export class Session {
   readonly #em: EntityManager;
+  readonly #beforeCall: string;
 
-  constructor(em: EntityManager) {
+  constructor(em: EntityManager, beforeCall = '') {
     this.#em = em;
+    this.#beforeCall = beforeCall;
+  }
+
+  /** The same way in, on which a `call` fails if it has to wait this long for a lock. */
+  withLockTimeout(ms: number): Session {
+    return new Session(this.#em, `set_config('lock_timeout', '${ms}', true), `);
   }
 
   /** In a transaction, always the same manager. Outside one, a fresh manager each time it is read. */
@@ -40,7 +47,10 @@ export class Session {
   /** Calls one of the functions in `routines/` that returns a single value. */
   async call<Result>(routine: string, ...parameters: unknown[]): Promise<Result> {
     const places = parameters.map((_, index) => `$${index + 1}`).join(', ');
-    const [row] = await this.sql<{ result: Result }>(`select ${routine}(${places}) as result`, parameters);
+    const [row] = await this.sql<{ result: Result }>(
+      `select ${this.#beforeCall}${routine}(${places}) as result`,
+      parameters,
+    );
     return (row as { result: Result }).result;
   }
 

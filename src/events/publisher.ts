@@ -1,5 +1,6 @@
-import { Batcher } from '../db/batcher.ts';
+import type { Session } from '../db/database.ts';
 import { isDeadlock, isUniqueViolation } from '../db/database-errors.ts';
+import { TenantBatcher } from '../db/tenant-batcher.ts';
 import type { Refusal } from '../refusal.ts';
 import type { Services } from '../services.ts';
 import { KnownEvents } from './known-events.ts';
@@ -41,14 +42,15 @@ function weigh({ events }: Request): number {
 export class Publisher {
   readonly #services: Services;
   // Two lanes, so that one tenant's large batches never share a commit with another's single event.
-  readonly #light: Batcher<Request, Receipt[]>;
-  readonly #heavy: Batcher<Request, Receipt[]>;
+  readonly #light: TenantBatcher<Request, Receipt[]>;
+  readonly #heavy: TenantBatcher<Request, Receipt[]>;
 
   constructor(services: Services) {
     this.#services = services;
-    const lane = (): Batcher<Request, Receipt[]> =>
-      new Batcher<Request, Receipt[]>({
-        flush: (requests) => this.#commitDespiteRaces(requests),
+    const lane = (): TenantBatcher<Request, Receipt[]> =>
+      new TenantBatcher<Request, Receipt[]>(services.db, {
+        flush: (requests, db) => this.#commitDespiteRaces(requests, db),
+        tenantsOf: ({ events }) => events.map(({ tenantKey }) => tenantKey),
         weigh,
         maxWeight: 2 ** 20,
         patience: { weight: 32 * 2 ** 20, ms: 5000 },
@@ -68,26 +70,25 @@ export class Publisher {
   }
 
   /** Another process may store the same id between our look and our insert. Looking again finds it. */
-  async #commitDespiteRaces(requests: Request[]): Promise<(Receipt[] | Refusal)[]> {
+  async #commitDespiteRaces(requests: Request[], db: Session): Promise<(Receipt[] | Refusal)[]> {
     for (let races = 0; ; races += 1) {
       try {
-        return await this.#commit(requests);
+        return await this.#commit(requests, db);
       } catch (error) {
         if (races === MAX_RACES || !(isUniqueViolation(error) || isDeadlock(error))) throw error;
       }
     }
   }
 
-  async #commit(requests: Request[]): Promise<(Receipt[] | Refusal)[]> {
-    const { db, enqueue } = this.#services;
+  async #commit(requests: Request[], db: Session): Promise<(Receipt[] | Refusal)[]> {
     const offered = requests.flatMap(({ events }) => events);
     const [known, route] = await Promise.all([KnownEvents.load(db, offered), loadRouter(db, offered)]);
     const admitted: (NewEvent[] | Refusal)[] = [];
     for (const { events, placeOf } of requests) admitted.push(await known.admit(events, placeOf));
     const fresh = admitted.flatMap((events) => (Array.isArray(events) ? events : []));
 
-    const { queued, jobs } = await storeEvents(db, fresh.map(route));
-    enqueue(jobs);
+    const { queued, jobs } = await storeEvents(db, await route(fresh));
+    this.#services.enqueue(jobs);
 
     const deliveries = new Map(fresh.map((event, index) => [event, queued[index]]));
     return requests.map(({ events }, index) => {

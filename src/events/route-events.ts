@@ -1,6 +1,10 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../db/database.ts';
 import { FilterSubject, whyFiltered } from '../filters/event-filter.ts';
 import { type NewEvent, PUBLISHED, type RoutedEvent } from './store-events.ts';
+
+/** A tenant's costly filters keep the event loop from other requests for no longer than this at a time. */
+const TURN_MS = 10;
 
 interface Subscriber {
   key: number;
@@ -17,8 +21,11 @@ function subscribes({ key, sourceKey, eventTypes }: Subscriber, event: NewEvent)
   return eventTypes.length === 0 || eventTypes.includes(event.type);
 }
 
-/** Reads the subscriptions as they are now, and returns the function that says where an event goes. */
-export async function loadRouter(db: Session, events: NewEvent[]): Promise<(event: NewEvent) => RoutedEvent> {
+/** Reads the subscriptions as they are now, and returns the function that says where events go. */
+export async function loadRouter(
+  db: Session,
+  events: NewEvent[],
+): Promise<(events: NewEvent[]) => Promise<RoutedEvent[]>> {
   const distinct = <Value>(read: (event: NewEvent) => Value): Value[] => [...new Set(events.map(read))];
   const subscribers = await db.sql<Subscriber>(
     `select key, tenant_key as "tenantKey", source_key as "sourceKey", event_types as "eventTypes", filter,
@@ -33,12 +40,23 @@ export async function loadRouter(db: Session, events: NewEvent[]): Promise<(even
     ],
   );
   const byTenant = Map.groupBy(subscribers, ({ tenantKey }) => tenantKey);
-  return (event) => {
+  const route = (event: NewEvent): RoutedEvent => {
     const routed: RoutedEvent = { event, endpointKeys: [], filteredOut: [] };
     const subject = new FilterSubject(event);
     for (const subscriber of byTenant.get(event.tenantKey) ?? []) {
       if (!subscribes(subscriber, event)) continue;
       (whyFiltered(subject, subscriber) ? routed.filteredOut : routed.endpointKeys).push(subscriber.key);
+    }
+    return routed;
+  };
+  return async (fresh) => {
+    const routed: RoutedEvent[] = [];
+    let turnEndsAt = performance.now() + TURN_MS;
+    for (const event of fresh) {
+      routed.push(route(event));
+      if (performance.now() < turnEndsAt) continue;
+      await setImmediate();
+      turnEndsAt = performance.now() + TURN_MS;
     }
     return routed;
   };

@@ -37,9 +37,13 @@ export async function makeAttempt(
   }
 }
 
-function release({ deliveryId, endpointKey, lease, epoch, probe }: Claim, error: string): AttemptResult {
+function release(
+  { deliveryId, tenantKey, endpointKey, lease, epoch, probe }: Claim,
+  error: string,
+): AttemptResult {
   return {
     deliveryId,
+    tenantKey,
     endpointKey,
     lease,
     epoch,
@@ -52,12 +56,13 @@ function release({ deliveryId, endpointKey, lease, epoch, probe }: Claim, error:
 
 /** What an attempt that has just ended means for its delivery. */
 function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult {
-  const { deliveryId, endpointKey, lease, epoch, probe } = claim;
+  const { deliveryId, tenantKey, endpointKey, lease, epoch, probe } = claim;
   const { retrySchedule, failureLimit, stopsAtGone } = persistenceOf(claim.profile, claim.hasSource);
   const gap = (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
   const outcome = answer.ok ? 'delivered' : gap === undefined && !probe ? 'abandoned' : 'failed';
   return {
     deliveryId,
+    tenantKey,
     endpointKey,
     lease,
     epoch,

@@ -1,8 +1,9 @@
-import type { Job } from '../deliveries/job.ts';
-import type { Services } from '../services.ts';
+import type { Session } from '../db/database.ts';
+import type { Enqueue, Job } from '../deliveries/job.ts';
 
 export interface AttemptResult {
   deliveryId: string;
+  tenantKey: number;
   endpointKey: number;
   lease: number;
   epoch: number;
@@ -28,7 +29,10 @@ export interface AttemptResult {
 }
 
 /** Says for each result whether it was written, which it is only while its lease is held. */
-export async function recordResults({ db, enqueue }: Services, results: AttemptResult[]): Promise<boolean[]> {
+export async function recordResults(
+  { db, enqueue }: { db: Session; enqueue: Enqueue },
+  results: AttemptResult[],
+): Promise<boolean[]> {
   const { held, jobs } = await db.call<{ held: number[]; jobs: Job[] }>(
     'record_results',
     results.map(({ deliveryId }) => deliveryId),

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher } from '../db/batcher.ts';
 import { isOutage } from '../db/database-errors.ts';
+import { TenantBatcher } from '../db/tenant-batcher.ts';
 import type { DeliveryJob } from '../deliveries/job.ts';
 import { originOf } from '../egress/target-url.ts';
 import type { Services } from '../services.ts';
@@ -20,7 +21,7 @@ export class Sender {
   readonly #stopping: AbortSignal;
   readonly #claims: Batcher<DueDelivery, Claim | undefined>;
   readonly #readmissions: Batcher<DueDelivery, boolean>;
-  readonly #results: Batcher<AttemptResult, boolean>;
+  readonly #results: TenantBatcher<AttemptResult, boolean>;
   readonly #pacer = new Pacer();
   readonly #stalls = new StallWatch();
 
@@ -35,9 +36,10 @@ export class Sender {
       maxWeight: BATCH_SIZE,
       flush: (due) => readmitDeliveries(services, due),
     });
-    this.#results = new Batcher({
+    this.#results = new TenantBatcher(services.db, {
       maxWeight: BATCH_SIZE,
-      flush: (results) => recordResults(services, results),
+      flush: (results, db) => recordResults({ db, enqueue: services.enqueue }, results),
+      tenantsOf: ({ tenantKey }) => [tenantKey],
     });
   }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { expect, test } from 'vitest';
 import {
   afterSweep,
@@ -88,4 +89,30 @@ test('a paused backlog has no jobs at all', async () => {
   expect(deliveries).toHaveLength(500);
   expect(await jobsOf(platform.queue(), deliveries)).toEqual([]);
   await expectBalancedBooks(platform);
+});
+
+test("a tenant whose lock is held for long holds up nobody else's publishing or deliveries", async () => {
+  const { promise: locked, resolve: nowLocked } = Promise.withResolvers();
+  const [stuck, free] = await Promise.all([
+    platform.setUp({ answer: () => locked.then(() => 200) }),
+    platform.setUp(),
+  ]);
+  await stuck.tenant.publishMany(2);
+  await expect.poll(() => stuck.receiver.requests.length).toBe(2);
+  const holder = new pg.Client(platform.settings.DATABASE_URL);
+  await holder.connect();
+  await holder.query('begin');
+  await holder.query('select from tenants where id = $1 for no key update', [stuck.tenant.id]);
+  nowLocked();
+  // Refused with a 503 if the lock outlasts the API's patience, which it does only on a crawling machine.
+  const waiting = stuck.tenant.post('/v1/events', { type: 'member.created', data: {} });
+
+  for (let count = 0; count < 6; count++) {
+    await free.tenant.delivery((await free.tenant.publish()).id, { status: 'delivered' });
+  }
+  expect(await stuck.tenant.deliveries({ status: 'delivering' })).toHaveLength(2);
+  await holder.end();
+  const expected = (await waiting).status === 202 ? 3 : 2;
+  await expect.poll(() => stuck.tenant.deliveries({ status: 'delivered' })).toHaveLength(expected);
+  expect(stuck.receiver.requests).toHaveLength(expected);
 });
