@@ -16,6 +16,7 @@ const STATUSES: Record<RefusalKind, ContentfulStatusCode> = {
   gone: 410,
   too_large: 413,
   invalid: 422,
+  too_many_requests: 429,
   unavailable: 503,
 };
 
@@ -33,6 +34,7 @@ export function errorResponse(error: Error, c: Context, log: Logger): Response {
 
 function refusalResponse({ kind, code, message, field }: Refusal, c: Context): Response {
   if (kind === 'unavailable') c.header('retry-after', '2');
+  if (kind === 'too_many_requests') c.header('retry-after', '60');
   if (kind === 'unauthorized') c.header('www-authenticate', 'Bearer');
   return faultResponse({ status: STATUSES[kind], code, message, field }, c);
 }

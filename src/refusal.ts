@@ -8,6 +8,7 @@ export type RefusalKind =
   | 'gone'
   | 'too_large'
   | 'invalid'
+  | 'too_many_requests'
   | 'unavailable';
 
 interface RefusalDetails {

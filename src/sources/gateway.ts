@@ -13,7 +13,7 @@ import {
 import { readEvent } from './read-event.ts';
 import { SourceTally } from './source-tally.ts';
 
-export type Reception = { status: 'accepted' | 'duplicate'; id: string } | { status: 'held' | 'dropped' };
+export type Reception = { status: 'accepted' | 'duplicate'; id: string } | { status: 'held' };
 
 interface Early {
   sourceKey: number;
@@ -71,8 +71,13 @@ export class Gateway {
     if (source.sealedSecret === null) {
       const status = await this.#holds.add({ sourceKey: source.key, arrival });
       if (status === 'changed') return this.#take(await this.find(source.id), arrival);
-      if (status === 'dropped') this.#tally.dropped(source.key);
-      return { status };
+      if (status === 'held') return { status };
+      // A 200 would tell the sender never to send it again.
+      this.#tally.dropped(source.key);
+      throw new Refusal(
+        'too_many_requests',
+        'A source holds at most 1,000 requests and 64 MiB until its secret is set.',
+      );
     }
     const verification = verifyArrival(this.#services, source.profile, source.sealedSecret, arrival);
     if (!verification.ok) {

@@ -18,7 +18,7 @@ export const sourceView = z.object({
   lastRefusedAt: z.date().nullable(),
   lastRefusedReason: z.string().nullable(),
   heldRequests: z.int().describe('How many wait for a secret that verifies them.'),
-  droppedRequests: z.int().describe('How many got 200 before there was a secret, but could not be kept.'),
+  droppedRequests: z.int().describe('How many came before there was a secret, and could not be kept.'),
   expectEventsEvery: z.int().nullable(),
   silentSince: z.date().nullable().describe('Set while the sender is quiet for longer than expected.'),
   createdAt: z.date(),

@@ -77,10 +77,10 @@ test('a timestamp is judged by the time of arrival, and a request is held for a 
   expect((await heldRows(source)).map(({ headers }) => headers['webhook-id'])).toEqual(['stale-then']);
 });
 
-test('past 1,000 requests the answer is still 200, and the loss is counted', async () => {
+test('past 1,000 requests a source refuses what it could not keep, and counts it', async () => {
   const source = await setUp();
   const answers = await sendMany(1003, (id) => source.send({ id }));
-  expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([200]));
+  expect(answers.map(({ status }) => status).filter((status) => status !== 200)).toEqual([429, 429, 429]);
   await expect.poll(source.read).toMatchObject({ heldRequests: 1000, droppedRequests: 3 });
   const arrivalOrder = (await heldRows(source)).map(({ body }) => String(JSON.parse(body).id));
   expect(await source.change({ secret: SECRET })).toMatchObject({ heldRequests: 0 });
@@ -96,7 +96,7 @@ test('64 MiB are held at most, and a deletion removes them', async () => {
     [source.id],
   );
   expect((await source.send('x'.repeat(2 ** 20))).body).toEqual({ status: 'held' });
-  expect((await source.send('x')).body).toEqual({ status: 'dropped' });
+  expect((await source.send('x')).body.error.code).toBe('too_many_requests');
   await succeed(tenant.delete(source.path));
   expect(await heldRows(source)).toEqual([]);
 });
