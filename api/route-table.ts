@@ -4,6 +4,7 @@ import { apiKeyRoutes } from './routes/api-keys.ts';
 import { deliveryRoutes } from './routes/deliveries.ts';
 import { endpointActionRoutes } from './routes/endpoint-actions.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
+import { erasureRoutes } from './routes/erasures.ts';
 import { eventTypeRoutes } from './routes/event-types.ts';
 import { eventRoutes } from './routes/events.ts';
 import { feedRoutes } from './routes/feed.ts';
@@ -18,6 +19,7 @@ import { sourceRoutes } from './routes/sources.ts';
 export const ROUTES: Route[] = [
   ...eventRoutes,
   ...feedRoutes,
+  ...erasureRoutes,
   ...endpointRoutes,
   ...endpointActionRoutes,
   ...previewRoutes,

@@ -57,6 +57,8 @@ export type PublishedEvent = {
   receivedAt: string;
   orderingKey: string | null;
   subjects: string[];
+  /** If so, `client`, `changes` and `data` are null. */
+  erased: boolean;
   client: unknown;
   changes: unknown;
   data: unknown;
@@ -76,6 +78,8 @@ export type EventTrace = {
   receivedAt: string;
   orderingKey: string | null;
   subjects: string[];
+  /** If so, `client`, `changes` and `data` are null. */
+  erased: boolean;
   client: unknown;
   changes: unknown;
   data: unknown;
@@ -94,6 +98,8 @@ export type EventTrace = {
     lastAttemptAt: string | null;
     nextAttemptAt: string | null;
     createdAt: string;
+    /** Its event was erased, and with it the excerpts and errors. */
+    erased: boolean;
   }[];
   /** Each endpoint that has no delivery of it, and why. */
   otherEndpoints: {
@@ -121,6 +127,8 @@ export type FeedPage = {
     receivedAt: string;
     orderingKey: string | null;
     subjects: string[];
+    /** If so, `client`, `changes` and `data` are null. */
+    erased: boolean;
     client: unknown;
     changes: unknown;
     data: unknown;
@@ -133,6 +141,19 @@ export type FeedPage = {
   organizationName: string;
   /** The word in the custas profile's header names. */
   brand: string;
+};
+
+export type EraseSubjectInput = {
+  /** An id exactly as events list it in `subjects`. */
+  subject: string;
+};
+
+export type EraseSubjectResult = {
+  subject: string;
+  /** How many of the subject's events are now erased, by this call or an earlier one. */
+  erased: number;
+  /** How many were left whole, because their type has `survivesErasure`. */
+  spared: number;
 };
 
 export type CreateEndpointInput = {
@@ -370,6 +391,8 @@ export type Delivery = {
   lastAttemptAt: string | null;
   nextAttemptAt: string | null;
   createdAt: string;
+  /** Its event was erased, and with it the excerpts and errors. */
+  erased: boolean;
 };
 
 export type ListAttemptsQuery = ListEndpointsQuery;
@@ -419,7 +442,7 @@ export type CreateSourceResult = {
   lastRefusedReason: string | null;
   /** How many wait for a secret that verifies them. */
   heldRequests: number;
-  /** How many got 200 before there was a secret, but could not be kept. */
+  /** How many came before there was a secret, and could not be kept. */
   droppedRequests: number;
   expectEventsEvery: number | null;
   /** Set while the sender is quiet for longer than expected. */
@@ -658,6 +681,8 @@ export type SaveEventTypeInput = {
   schema?: object | boolean | null;
   /** The `data` of a test event. */
   example?: object | null;
+  /** An erasure leaves events of this type whole. Left out, it stays as it is: false for a new type. */
+  survivesErasure?: boolean | null;
 };
 
 export type EventType = {
@@ -665,6 +690,7 @@ export type EventType = {
   description: string | null;
   schema: unknown | null;
   example: unknown | null;
+  survivesErasure: boolean;
   createdAt: string;
   updatedAt: string;
 };
@@ -788,6 +814,8 @@ export type FindEventResult = {
   receivedAt: string;
   orderingKey: string | null;
   subjects: string[];
+  /** If so, `client`, `changes` and `data` are null. */
+  erased: boolean;
   client: unknown;
   changes: unknown;
   data: unknown;

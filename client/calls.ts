@@ -39,6 +39,14 @@ export class Calls extends Transport {
     return this.call({ method: 'GET', path: '/v1/event-feed', query, repeatable: true }, options);
   }
 
+  /** Erase the content of every event about a subject, and give up their waiting deliveries. */
+  eraseSubject(
+    body: Api.EraseSubjectInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.EraseSubjectResult> {
+    return this.call({ method: 'POST', path: '/v1/erasures', body, repeatable: true }, options);
+  }
+
   /** Register an endpoint. */
   createEndpoint(
     body: Api.CreateEndpointInput | RawJson,

@@ -7,7 +7,7 @@ import { type Schema, TypeWriter } from './type-writer.ts';
 const HEADER = '// Made from the route table by `npm run generate`. Do not edit.\n';
 
 /** Calls that are safe to repeat although they are a POST. The client gives events their ids first. */
-const REPEATABLE = ['publishEvent', 'publishEvents', 'previewDelivery'];
+const REPEATABLE = ['publishEvent', 'publishEvents', 'previewDelivery', 'eraseSubject'];
 
 /** Better names than the ones that follow from a call's. */
 const TYPE_NAMES: Record<string, string> = {

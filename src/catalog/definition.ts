@@ -21,6 +21,12 @@ export const definitionBody = z.strictObject({
     .nullish()
     .describe("A JSON Schema (draft 07, 2019-09 or 2020-12) that each event's `data` must satisfy."),
   example: jsonObject.nullish().describe('The `data` of a test event.'),
+  survivesErasure: z
+    .boolean()
+    .nullish()
+    .describe(
+      'An erasure leaves events of this type whole. Left out, it stays as it is: false for a new type.',
+    ),
 });
 
 const named = z.object({ name: typeName });
@@ -31,6 +37,7 @@ export interface Definition {
   description: string | null;
   schema: string | null;
   example: string | null;
+  survivesErasure: boolean | null;
 }
 
 /** Checks the name, the schema and the example in `json`, an object that has passed `definitionBody`. */
@@ -44,5 +51,12 @@ export function readDefinition(name: string, json: string): Definition {
   const [schema, example] = [textOf('schema'), textOf('example')];
   const check = schema === null ? undefined : compileSchema(schema);
   if (example !== null) check?.(JSON.parse(example), 'example');
-  return { name, description: JSON.parse(members.get('description') ?? 'null'), schema, example };
+  const parsed = <Value>(member: string): Value | null => JSON.parse(members.get(member) ?? 'null');
+  return {
+    name,
+    description: parsed('description'),
+    schema,
+    example,
+    survivesErasure: parsed('survivesErasure'),
+  };
 }

@@ -9,6 +9,7 @@ export const EventType = defineEntity({
     /** JSON text, as is `example`. */
     schema: p.text().nullable(),
     example: p.text().nullable(),
+    survivesErasure: p.boolean(),
     retiredAt: p.datetime().nullable(),
     createdAt: p.datetime(),
     updatedAt: p.datetime(),

@@ -13,6 +13,7 @@ export const eventTypeView = z.object({
   description: z.string().nullable(),
   schema: rawJsonSchema.nullable(),
   example: rawJsonSchema.nullable(),
+  survivesErasure: z.boolean(),
   createdAt: z.date(),
   updatedAt: z.date(),
 });
@@ -20,7 +21,10 @@ export type EventTypeView = z.infer<typeof eventTypeView>;
 
 export const eventTypeQuery = z.strictObject(pageFields(z.tuple([time, typeName])));
 
-/** Replaces all of a type that exists, and brings back one that was retired. */
+/**
+ * Replaces a type that exists, and brings back one that was retired. `survivesErasure` alone is kept if it is
+ * left out, so that a new description can't cost receivers the event that tells them to erase.
+ */
 export async function saveEventType(
   db: Session,
   definition: Definition,
@@ -28,15 +32,21 @@ export async function saveEventType(
 ): Promise<EventTypeView> {
   const { name, description, schema, example } = definition;
   refuseAlertType(name, 'name', 'replace');
-  const [saved] = await db.sql<{ created_at: string }>(
-    `insert into event_types (name, description, schema, example, created_at, updated_at)
-     values ($1, $2, $3, $4, $5, $5)
+  const [saved] = await db.sql<{ created_at: string; survives_erasure: boolean }>(
+    `insert into event_types (name, description, schema, example, created_at, updated_at, survives_erasure)
+     values ($1, $2, $3, $4, $5, $5, coalesce($6, false))
      on conflict (name) do update
-       set description = $2, schema = $3, example = $4, updated_at = $5, retired_at = null
-     returning created_at`,
-    [name, description, schema, example, now],
+       set description = $2, schema = $3, example = $4, updated_at = $5, retired_at = null,
+         survives_erasure = coalesce($6, event_types.survives_erasure)
+     returning created_at, survives_erasure`,
+    [name, description, schema, example, now, definition.survivesErasure],
   );
-  return present({ ...definition, createdAt: new Date(saved?.created_at ?? now), updatedAt: now });
+  return present({
+    ...definition,
+    survivesErasure: saved?.survives_erasure === true,
+    createdAt: new Date(saved?.created_at ?? now),
+    updatedAt: now,
+  });
 }
 
 /** Endpoints keep their subscriptions, and what was published is still delivered. */
@@ -73,6 +83,7 @@ function present({
   description = null,
   schema,
   example,
+  survivesErasure,
   createdAt,
   updatedAt,
 }: Omit<EventType, 'retiredAt'>): EventTypeView {
@@ -81,6 +92,7 @@ function present({
     description,
     schema: schema ? new RawJson(schema) : null,
     example: example ? new RawJson(example) : null,
+    survivesErasure,
     createdAt,
     updatedAt,
   };

@@ -3,6 +3,7 @@ import { Migration002Sources } from './migrations/002-sources.ts';
 import { Migration003Kustomer } from './migrations/003-kustomer.ts';
 import { Migration004Alerts } from './migrations/004-alerts.ts';
 import { Migration006Feed } from './migrations/006-feed.ts';
+import { Migration007Erasure } from './migrations/007-erasure.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
 export const MIGRATIONS = [
@@ -11,4 +12,5 @@ export const MIGRATIONS = [
   { name: '003-kustomer', class: Migration003Kustomer },
   { name: '004-alerts', class: Migration004Alerts },
   { name: '006-feed', class: Migration006Feed },
+  { name: '007-erasure', class: Migration007Erasure },
 ];

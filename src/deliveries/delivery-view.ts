@@ -14,6 +14,7 @@ export const deliveryView = z.object({
   lastAttemptAt: z.date().nullable().describe('When the last attempt ended.'),
   nextAttemptAt: z.date().nullable(),
   createdAt: z.date(),
+  erased: z.boolean().describe('Its event was erased, and with it the excerpts and errors.'),
 });
 
 export function showDelivery(delivery: LoggedDelivery): z.output<typeof deliveryView> {
@@ -30,6 +31,7 @@ export function showDelivery(delivery: LoggedDelivery): z.output<typeof delivery
     lastAttemptAt: delivery.lastAttemptAt ?? null,
     nextAttemptAt: delivery.nextAttemptAt ?? null,
     createdAt: delivery.createdAt,
+    erased: delivery.erased,
   };
 }
 

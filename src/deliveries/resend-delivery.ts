@@ -1,10 +1,11 @@
+import { eventErased } from '../erasure/erased-event.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import { conflict, notFound } from '../refusal.ts';
 import type { Services } from '../services.ts';
 import type { DeliveryStatus } from './delivery-entities.ts';
 import type { Job } from './job.ts';
 
-type Verdict = { jobs: Job[] } | { refused: DeliveryStatus | 'endpoint_deleted' | 'not_found' };
+type Verdict = { jobs: Job[] } | { refused: DeliveryStatus | 'erased' | 'endpoint_deleted' | 'not_found' };
 
 /** A replay starts a full fresh set of attempts. A retry makes a failed delivery's next attempt now. */
 export async function resendDelivery(
@@ -18,6 +19,8 @@ export async function resendDelivery(
   switch (verdict.refused) {
     case 'not_found':
       throw notFound('delivery');
+    case 'erased':
+      throw eventErased();
     case 'endpoint_deleted':
       throw conflict('endpoint_deleted', "This delivery's endpoint has been deleted.");
     case 'delivering':

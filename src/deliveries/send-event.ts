@@ -1,6 +1,7 @@
 import { v7 as uuidv7 } from 'uuid';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Endpoint } from '../endpoints/endpoint-entities.ts';
+import { eventErased } from '../erasure/erased-event.ts';
 import { findEvent } from '../events/find-events.ts';
 import { PUBLISHED, storeEvents } from '../events/store-events.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
@@ -27,7 +28,10 @@ export async function sendEvent(
     endpoint.key,
     event.key,
   );
-  if (!sent) throw notFound('event');
+  if (!sent) {
+    const { erasedAt } = await findEvent(db, tenant, eventId, endpoint.sourceKey);
+    throw erasedAt ? eventErased() : notFound('event');
+  }
   enqueue(sent.jobs);
   return { eventId, deliveryId: sent.deliveryId, status: 'pending' };
 }

@@ -8,6 +8,7 @@ export const StoredEvent = defineEntity({
     tenantKey: p.integer(),
     receivedAt: p.datetime(),
     occurredAt: p.datetime(),
+    erasedAt: p.datetime().nullable(),
     id: p.text(),
     type: p.text(),
     orderingKey: p.text().nullable(),

@@ -1,4 +1,5 @@
 import type { Session } from '../db/database.ts';
+import { ERASED_DATA } from '../erasure/erased-event.ts';
 import { sameJson } from '../json/same-json.ts';
 import { conflict, type Refusal } from '../refusal.ts';
 import { type NewEvent, PUBLISHED } from './store-events.ts';
@@ -9,9 +10,10 @@ type Known = Content | (Omit<Content, 'data'> & { data: null });
 
 const keyOf = ({ tenantKey, sourceKey, id }: Known): string => `${tenantKey} ${sourceKey} ${id}`;
 
-/** A source drops an id that it has seen, whatever comes with it. */
+/** A source drops an id that it has seen, whatever comes with it. An erased event has no data to compare. */
 function repeats(event: Content, earlier: Content): boolean {
-  return event.sourceKey !== PUBLISHED || (earlier.type === event.type && sameJson(earlier.data, event.data));
+  if (event.sourceKey !== PUBLISHED) return true;
+  return earlier.type === event.type && (earlier.data === ERASED_DATA || sameJson(earlier.data, event.data));
 }
 
 /** Tells new events from repeats, among those stored and those about to be. */

@@ -35,6 +35,13 @@ function whyNot(
       message: 'The endpoint takes its events from somewhere else than this one came.',
     };
   }
+  // An erasure takes away the note that the event was missed.
+  if (event.erasedAt && endpoint.createdAt <= event.receivedAt && endpoint.eventTypes.includes(event.type)) {
+    return {
+      reason: 'off',
+      message: 'The endpoint was switched off, or not yet subscribed. The event has since been erased.',
+    };
+  }
   const message =
     endpoint.createdAt > event.receivedAt
       ? 'The endpoint was created after the event arrived.'

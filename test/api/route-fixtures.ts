@@ -60,6 +60,7 @@ export async function createResources(platform, receiver) {
       createSource: { name: 'Kustomer', profile: 'kustomer', secret: 'a-token', expectEventsEvery: 3600 },
       updateSource: { name: 'changed', secret: 'another-token', expectEventsEvery: 60 },
       sendEvent: { eventId: event.id },
+      eraseSubject: { subject: 'someone-else' },
       testEndpoint: { type: 'member.created' },
       createOrganization: { name: 'Another', alertEmails: ['ops@example.com'] },
       saveNotificationSettings: { emails: ['ops@example.com'] },

@@ -64,5 +64,11 @@ const TYPES: [name: string, description: string, example: object][] = [
 /** A loyalty programme's events. They carry ids, and no personal data. */
 export function custasSet(): object[] {
   const schema = noPersonalDataSchema();
-  return TYPES.map(([name, description, example]) => ({ name, description, schema, example }));
+  return TYPES.map(([name, description, example]) => ({
+    name,
+    description,
+    schema,
+    example,
+    survivesErasure: name === 'member.deleted',
+  }));
 }

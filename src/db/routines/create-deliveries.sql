@@ -5,11 +5,14 @@ language plpgsql as $$
 declare
   ids uuid[];
 begin
-  -- The lock keeps the purge away from these events. One that it got to first is left out.
+  -- The lock keeps the purge away from these events. One that it got to first, or an erased one, is left out.
   with created as (
     insert into deliveries (id, event_key, received_at, created_at, tenant_key, endpoint_key, event_type)
     select uuid_v7(), key, received_at, clock_timestamp(), tenant_key, endpoint, type
-    from (select key, received_at, tenant_key, type from events where key = any(event_keys) order by key for key share) kept
+    from (
+      select key, received_at, tenant_key, type from events where key = any(event_keys) and erased_at is null
+      order by key for key share
+    ) kept
     returning id
   )
   select array(select id from created) into ids;

@@ -7,22 +7,23 @@ declare
   endpoint_keys constant integer[] := array(
     select distinct endpoint_key from open_deliveries where delivery_id = any(ids) and job_number = any(job_numbers));
   waiting uuid[];
-  probes uuid[];
+  withdrawn uuid[];
   ticket_holders integer[];
   jobs jsonb := '[]';
 begin
   perform lock_tenants(endpoint_keys);
-  select array_agg(delivery_id) filter (where not probe), array_agg(delivery_id) filter (where probe),
-    array_agg(endpoint_key) filter (where stage = 'ticketed' and not probe)
-  into waiting, probes, ticket_holders
+  select array_agg(delivery_id) filter (where not withdraw), array_agg(delivery_id) filter (where withdraw),
+    array_agg(endpoint_key) filter (where stage = 'ticketed' and not withdraw)
+  into waiting, withdrawn, ticket_holders
   from (
-    select * from open_deliveries
+    select *, probe or (select true from events where key = o.event_key and erased_at is not null) is not null as withdraw
+    from open_deliveries o
     where delivery_id = any(ids) and job_number = any(job_numbers) and lease is null
     for update skip locked
   ) presented;
 
-  if probes is not null then
-    jobs := reschedule_deliveries(probes);
+  if withdrawn is not null then
+    jobs := reschedule_deliveries(withdrawn);
   end if;
   perform return_tickets(ticket_holders);
   update deliveries set next_attempt_at = now() where id = any(waiting) and next_attempt_at > now();

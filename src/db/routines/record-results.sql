@@ -6,6 +6,8 @@ language plpgsql as $$
 declare
   held bigint[];
   endpoint_keys integer[];
+  event_keys bigint[];
+  erased bigint[];
   ordered_endpoints integer[];
   ordering_keys text[];
   delivered uuid[];
@@ -16,9 +18,9 @@ declare
   jobs jsonb := '[]';
 begin
   -- The large rows are written first, so that the tenants' locks are held only for the counting.
-  select array_agg(lease), array_agg(distinct endpoint_key),
+  select array_agg(lease), array_agg(distinct endpoint_key), array_agg(event_key),
     array_agg(endpoint_key) filter (where ordering_key is not null), array_agg(ordering_key) filter (where ordering_key is not null)
-  into held, endpoint_keys, ordered_endpoints, ordering_keys
+  into held, endpoint_keys, event_keys, ordered_endpoints, ordering_keys
   from (select * from open_deliveries where delivery_id = any(ids) and lease = any(leases) for update) leased;
   if held is null then
     return '{"held": [], "jobs": []}';
@@ -69,6 +71,15 @@ begin
   delete from open_deliveries where delivery_id = any(delivered || delivered_probes || failed_probes);
 
   perform lock_tenants(endpoint_keys);
+  -- An erasure that had the lock first could not see the rows above. One that comes later will.
+  select array_agg(key) into erased from events where key = any(event_keys) and erased_at is not null;
+  if erased is not null then
+    -- The failure counts, but that nothing more will be sent is no cause for an alert.
+    select jsonb_agg(case
+      when r ->> 'outcome' = 'abandoned' and (select event_key from deliveries where id = (r ->> 'deliveryId')::uuid) = any(erased)
+      then r || '{"outcome": "failed"}' else r end order by n)
+    into results from jsonb_array_elements(results) with ordinality _(r, n);
+  end if;
   for counted in
     select (r ->> 'endpointKey')::integer as endpoint_key, jsonb_agg(r order by n) as results
     from jsonb_array_elements(results) with ordinality _(r, n) group by 1
@@ -77,6 +88,9 @@ begin
   end loop;
   if failed_probes is not null then
     jobs := jobs || reschedule_deliveries(failed_probes);
+  end if;
+  if erased is not null then
+    jobs := jobs || scrub_deliveries(erased);
   end if;
   if ordering_keys is not null then
     jobs := jobs || unblock_keys(ordered_endpoints, ordering_keys);

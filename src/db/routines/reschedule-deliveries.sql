@@ -10,6 +10,12 @@ declare
   ordering_keys text[];
   jobs jsonb;
 begin
+  -- Every way back to waiting leads through here, so this is where an erased event's delivery ends.
+  update deliveries d
+  set status = 'abandoned', abandoned_at = clock_timestamp(), abandoned_on_purpose = true, next_attempt_at = null
+  where id = any(ids) and status in ('pending', 'failed')
+    and (select true from events where key = d.event_key and erased_at is not null);
+
   with withdrawn as (
     delete from open_deliveries where delivery_id = any(ids) returning endpoint_key, ordering_key, stage
   )

@@ -1,5 +1,5 @@
 -- Replays a delivery (`afresh`), or brings a failed one's next attempt forward.
--- Returns the jobs, or `refused` with the status that stands in the way, `endpoint_deleted` or `not_found`.
+-- Returns the jobs, or `refused` with the status that stands in the way, `erased`, `endpoint_deleted` or `not_found`.
 create function resend_delivery(tenant integer, delivery uuid, afresh boolean) returns jsonb
 language plpgsql as $$
 declare
@@ -10,6 +10,9 @@ begin
     return '{"refused": "not_found"}';
   end if;
   perform lock_tenants(array[endpoint]);
+  if (select erased_at is not null from events where key = (select event_key from deliveries where id = delivery)) then
+    return '{"refused": "erased"}';
+  end if;
   if exists(select from endpoints where key = endpoint and deleted_at is not null) then
     return '{"refused": "endpoint_deleted"}';
   end if;

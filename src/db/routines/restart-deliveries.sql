@@ -1,4 +1,4 @@
--- Gives deliveries a full fresh set of attempts, and returns the ids of those that the purge has not taken.
+-- Gives deliveries a full fresh set of attempts, and returns the ids of those whose event is neither purged nor erased.
 -- The caller holds the tenant's lock, and schedules them.
 create function restart_deliveries(ids uuid[], automatic boolean) returns uuid[]
 language plpgsql as $$
@@ -7,10 +7,10 @@ declare
 begin
   perform from events where key = any(array(select event_key from deliveries where id = any(ids))) for key share;
   with restarted as (
-    update deliveries
+    update deliveries d
     set status = 'pending', attempt_count = 0, queued_at = clock_timestamp(), replayed_at = clock_timestamp(),
       next_attempt_at = null, abandoned_at = null, abandoned_on_purpose = false, auto_recovered = auto_recovered or automatic
-    where id = any(ids)
+    where id = any(ids) and (select true from events where key = d.event_key and erased_at is not null) is null
     returning id
   )
   select array(select id from restarted) into restarted_ids;

@@ -1,4 +1,4 @@
--- Queues one stored event for one endpoint. Returns null if either has just gone.
+-- Queues one stored event for one endpoint. Returns null if either has just gone, or the event is erased.
 create function send_event(endpoint integer, event bigint) returns jsonb
 language plpgsql as $$
 declare

@@ -1,0 +1,26 @@
+-- Clears what the attempts at these erased events have left, gives up their deliveries, and returns the jobs.
+-- A delivery in flight is passed over: recording its result comes here again, and reschedule_deliveries gives
+-- it up if its lease expires. The caller holds the tenants' locks.
+create function scrub_deliveries(event_keys bigint[]) returns jsonb
+language plpgsql as $$
+declare
+  ids constant uuid[] := array(select id from deliveries where event_key = any(event_keys));
+  quoted record;
+begin
+  for quoted in
+    select endpoint_key + 0 as endpoint_key, array_agg(distinct error) as errors from attempts
+    where delivery_id = any(ids) and error is not null group by 1
+  loop
+    update gates set last_error = null where endpoint_key = quoted.endpoint_key and last_error = any(quoted.errors);
+  end loop;
+  update attempts set response_body = null, error = null
+  where delivery_id = any(ids) and (response_body is not null or error is not null);
+
+  -- Probes and alert mail pass over what was given up on purpose.
+  update deliveries set abandoned_on_purpose = true
+  where id = any(array(
+    select id from deliveries where id = any(ids) and status = 'abandoned' and not abandoned_on_purpose
+    for no key update skip locked));
+  return reschedule_deliveries(array(
+    select delivery_id from open_deliveries where delivery_id = any(ids) and lease is null for update skip locked));
+end $$;
