@@ -1,0 +1,51 @@
+import type { FinalState, Ledger } from '../ledger.ts';
+import {
+  findBadlySigned,
+  findLost,
+  findMisdirected,
+  findUnexplainedDuplicates,
+  findWronglyCharged,
+} from './arrival-checks.ts';
+import { findOverlapping, findOvertaking } from './order-checks.ts';
+import { findSlowResumption } from './resumption.ts';
+
+type Find = (ledger: Ledger, state: FinalState) => string[];
+
+const CHECKS: [name: string, claim: string, find: Find][] = [
+  ['lost', 'Every acknowledged event arrived, or was refused to the end and shows as abandoned', findLost],
+  ['signed', 'Every request was as published, and signed with the right secret', findBadlySigned],
+  ['misdirected', 'Nothing reached another tenant, or an endpoint that did not subscribe', findMisdirected],
+  [
+    'unfinished',
+    'Nothing was left delivering or waiting',
+    (_, state) => state.unfinished.map((left) => `${left.pair} is ${left.state}`),
+  ],
+  ['charged', 'No endpoint was charged a failure that was ours', findWronglyCharged],
+  [
+    'duplicates',
+    'Every duplicate was a replay, or an attempt in flight at a fault',
+    findUnexplainedDuplicates,
+  ],
+  ['overtaking', 'No event first arrived before the earlier ones of its key were finished', findOvertaking],
+  ['overlapping', 'No two of one key were in flight together, except across a fault', findOverlapping],
+  ['resumed', 'Delivery moved again within 60 s of the end of each fault', findSlowResumption],
+  [
+    'processes',
+    'No process crashed or logged an error, and every worker still takes jobs',
+    (_, state) => state.complaints,
+  ],
+];
+
+export interface CheckResult {
+  name: string;
+  claim: string;
+  violations: number;
+  examples: string[];
+}
+
+export function runChecks(ledger: Ledger, state: FinalState): CheckResult[] {
+  return CHECKS.map(([name, claim, find]) => {
+    const found = find(ledger, state);
+    return { name, claim, violations: found.length, examples: found.slice(0, 5) };
+  });
+}

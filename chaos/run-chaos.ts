@@ -1,0 +1,63 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readDeliveries } from './database-state.ts';
+import { inflictFaults } from './faults.ts';
+import type { Ledger } from './ledger.ts';
+import { operate } from './operator.ts';
+import { publishAll } from './publisher.ts';
+import { Receiver } from './receiver.ts';
+import { makeReport, type Report } from './report.ts';
+import { Random } from './rig/random.ts';
+import type { ChaosOptions, Run } from './run.ts';
+import { callRoll, settle } from './settle.ts';
+import { startStage } from './stage.ts';
+import { createTenants } from './tenants.ts';
+
+/** However it ends, it leaves no process and no file behind. */
+export async function runChaos(
+  options: ChaosOptions,
+  interrupted: AbortSignal,
+  tell: (line: string) => void,
+): Promise<Report> {
+  await using started = new AsyncDisposableStack();
+  const over = new AbortController();
+  const signal = AbortSignal.any([interrupted, over.signal]);
+  setMaxListeners(0, signal);
+
+  const ledger: Ledger = { endpoints: [], events: new Map(), arrivals: [], replays: [], faults: [] };
+  const receiver = started.adopt(new Receiver(ledger, new Random(options.seed, 'answers')), (it) =>
+    it.close(),
+  );
+  const stage = await startStage(started, signal);
+  const tenants = await createTenants(stage.admin, await receiver.listen());
+  ledger.endpoints = tenants.flatMap(({ endpoints }) => endpoints);
+  const startedAt = performance.now();
+  const run: Run = {
+    options,
+    stage,
+    tenants,
+    ledger,
+    startedAt,
+    signal,
+    sleep: (ms) => sleep(ms, undefined, { signal }),
+    tell: (line) => tell(`${((performance.now() - startedAt) / 1000).toFixed(1).padStart(6)} s  ${line}`),
+  };
+
+  const faults = inflictFaults(run);
+  // A fault may be in the middle of restarting something, which must exist before it can be stopped.
+  started.defer(async () => {
+    over.abort();
+    await Promise.allSettled(faults);
+  });
+  const [actions] = await Promise.all([
+    operate(run),
+    publishAll(run),
+    Promise.all(faults).then(() => receiver.revive()),
+  ]);
+  run.tell('the faults are over and every event is acknowledged');
+  const absent = await callRoll(run);
+  await settle(run);
+
+  const complaints = [...absent, ...[...stage.apis, ...stage.workers].flatMap((it) => it.complaints)];
+  return makeReport(run, { ...(await readDeliveries(run)), complaints }, actions);
+}

@@ -1,0 +1,47 @@
+import { Random } from './rig/random.ts';
+import type { ChaosOptions } from './run.ts';
+
+/**
+ * Each kind happens once before any repeats, and the rest are drawn by `weight`. A blackhole weighs little,
+ * because it stops delivery until a timeout finds it out, and the faults that follow would hit nothing.
+ */
+const KINDS = {
+  'kill worker': { targets: 3, leastMs: 0, mostMs: 2000, weight: 6 },
+  'kill api': { targets: 2, leastMs: 0, mostMs: 2000, weight: 4 },
+  'freeze worker': { targets: 3, leastMs: 2000, mostMs: 13_000, weight: 3 },
+  'freeze api': { targets: 2, leastMs: 1000, mostMs: 6000, weight: 2 },
+  'flush redis': { targets: 1, leastMs: 0, mostMs: 0, weight: 3 },
+  'restart redis empty': { targets: 1, leastMs: 200, mostMs: 3000, weight: 2 },
+  'restart redis stale': { targets: 1, leastMs: 200, mostMs: 3000, weight: 2 },
+  'crash postgres': { targets: 1, leastMs: 200, mostMs: 3000, weight: 3 },
+  'blackhole redis': { targets: 1, leastMs: 1000, mostMs: 6000, weight: 1 },
+  'blackhole postgres': { targets: 1, leastMs: 1000, mostMs: 6000, weight: 1 },
+  'freeze worker past its lease': { targets: 3, leastMs: 33_000, mostMs: 36_000, weight: 0 },
+};
+
+export type FaultKind = keyof typeof KINDS;
+
+export interface PlannedFault {
+  kind: FaultKind;
+  /** Which worker or API. */
+  index: number;
+  atMs: number;
+  forMs: number;
+}
+
+/** The same options give the same schedule. A kind is left out of a run that is shorter than it. */
+export function planFaults({ seed, faults, seconds }: ChaosOptions): PlannedFault[] {
+  const random = new Random(seed, 'faults');
+  const spanMs = seconds * 1000;
+  const kinds = (Object.keys(KINDS) as FaultKind[]).filter((kind) => KINDS[kind].leastMs < spanMs);
+  const weighted = kinds.flatMap((kind) => Array<FaultKind>(KINDS[kind].weight).fill(kind));
+  const chosen = random.shuffle(kinds).slice(0, faults);
+  while (chosen.length < faults) chosen.push(random.pick(weighted));
+
+  return random.shuffle(chosen).map((kind, place) => {
+    const { targets, leastMs, mostMs } = KINDS[kind];
+    // The first tenth is calm, so that traffic is in full flow.
+    const atMs = Math.round(spanMs * (0.1 + (0.85 * (place + random.fraction())) / faults));
+    return { kind, index: random.between(0, targets), atMs, forMs: random.between(leastMs, mostMs) };
+  });
+}
