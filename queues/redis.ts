@@ -36,6 +36,10 @@ export function connectFailingFast(url: string, log: Logger): Redis {
 /** For taking jobs. Its commands wait for Redis to come back, on a new socket if the old one went silent. */
 export function connectPatiently(url: string): Redis {
   // Longer than a worker ever blocks on an empty queue, which is 10 s.
-  const redis = connect(url, { maxRetriesPerRequest: null, socketTimeout: 15_000 });
+  const redis = connect(url, {
+    maxRetriesPerRequest: null,
+    socketTimeout: 15_000,
+    enableAutoPipelining: true,
+  });
   return redis.on('error', () => {});
 }

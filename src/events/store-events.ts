@@ -47,7 +47,8 @@ export async function storeEvents(
     column((event) => event.subjects && JSON.stringify(event.subjects)),
     column((event) => event.client),
     column((event) => event.changes),
-    column((event) => event.data),
+    // As an array, every quote in it would be escaped and read back. JSON never holds this character raw.
+    column((event) => event.data).join('\x1e'),
     column((event) => event.sourceKey),
     column((event) => event.original),
     routed.map(({ filteredOut }) => (filteredOut.length > 0 ? `{${filteredOut}}` : null)),

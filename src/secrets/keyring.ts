@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
@@ -10,6 +11,12 @@ function idOf(key: Buffer): string {
 /** AES-256-GCM. A sealed text is `KEY_ID.BASE64`, where the bytes are the IV, the tag and the ciphertext. */
 export class Keyring {
   readonly #keys: Map<string, Buffer>;
+  /** Every attempt opens its endpoint's secret, and a sealed text always opens to the same. */
+  readonly #opened = new LRUCache<string, string>({
+    maxSize: 8 * 2 ** 20,
+    sizeCalculation: (text, sealed) => text.length + sealed.length,
+    memoMethod: (sealed) => this.#decrypt(sealed),
+  });
   /** The id of the first key, which seals. Any key opens. */
   readonly currentId: string;
   readonly ids: string[];
@@ -28,6 +35,10 @@ export class Keyring {
   }
 
   open(sealed: string): string {
+    return this.#opened.memo(sealed);
+  }
+
+  #decrypt(sealed: string): string {
     const [id = '', base64 = ''] = sealed.split('.');
     const bytes = Buffer.from(base64, 'base64');
     const iv = bytes.subarray(0, IV_BYTES);

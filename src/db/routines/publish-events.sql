@@ -3,12 +3,13 @@
 -- Returns the jobs, and the endpoints that were off. An id that is taken fails the whole call.
 create function publish_events(
   tenant_keys integer[], ids text[], types text[], occurred_ats timestamptz[], ordering_keys text[],
-  subject_lists json[], clients text[], changes text[], data text[],
+  subject_lists json[], clients text[], changes text[], joined_data text,
   source_keys integer[], originals text[], filtered_lists text[],
   target_events integer[], target_endpoints integer[]
 ) returns jsonb
 language plpgsql as $$
 declare
+  payloads constant text[] := string_to_array(joined_data, E'\x1e');
   received constant timestamptz[] := announce_publish(tenant_keys);
   -- Keys follow the order of acceptance, which is the order in which parked deliveries are admitted.
   keys constant bigint[] := array(select nextval('event_keys') from generate_series(1, cardinality(ids)));
@@ -23,7 +24,7 @@ begin
     source_key, original, filtered_out)
   select keys[n], tenant_keys[n], received[n], occurred_ats[n], ids[n], types[n], ordering_keys[n],
     case when subject_lists[n] is not null then array(select json_array_elements_text(subject_lists[n])) end,
-    clients[n], publish_events.changes[n], publish_events.data[n],
+    clients[n], publish_events.changes[n], payloads[n],
     source_keys[n], originals[n], filtered_lists[n]::integer[]
   from (select n from generate_subscripts(ids, 1) n order by ids[n] collate "C", tenant_keys[n], source_keys[n]) places;
 
