@@ -105,9 +105,13 @@ function socketOf(client: PoolClient): Socket {
   return client.connection.stream as Socket;
 }
 
+function giveUp(socket: Socket): void {
+  socket.destroy(new Error('PostgreSQL did not answer in time'));
+}
+
 async function onConnect(client: PoolClient, options: Required<DatabaseOptions>): Promise<void> {
   const socket = socketOf(client).setTimeout(CONNECT_TIMEOUT_MS);
-  socket.on('timeout', () => socket.destroy(new Error('PostgreSQL did not answer in time')));
+  socket.on('timeout', () => giveUp(socket));
   await client.query(`
     set statement_timeout = ${options.statementTimeoutMs};
     set lock_timeout = ${options.lockTimeoutMs};
@@ -120,8 +124,22 @@ async function onConnect(client: PoolClient, options: Required<DatabaseOptions>)
     ${options.greetingSql}`);
 }
 
-/** A connection that the network swallows reports no error, and would hold its caller for ever. */
+/**
+ * A connection that the network swallows reports no error, and would hold its caller for ever. The rest of
+ * the pool has most likely gone with it, and finding that out one by one would take minutes. So it takes
+ * along every connection that has not been heard from lately.
+ */
 function dropSilentConnections(pool: Pool, silenceMs: number): void {
+  const heardAt = new Map<Socket, number>();
+  pool.on('connect', (client) => {
+    const socket = socketOf(client);
+    heardAt.set(socket, performance.now());
+    socket.on('data', () => heardAt.set(socket, performance.now()));
+    socket.on('close', () => heardAt.delete(socket));
+    socket.on('timeout', () => {
+      for (const [other, at] of heardAt) if (performance.now() - at > silenceMs / 2) giveUp(other);
+    });
+  });
   pool.on('acquire', (client) => socketOf(client).setTimeout(silenceMs));
   pool.on('release', (_error, client) => socketOf(client).setTimeout(0));
 }
