@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startRestartable } from '../../chaos/rig/restartable-server.ts';
+import { startTcpProxy } from '../../chaos/rig/tcp-proxy.ts';
+import { startLocalPostgres } from '../../cli/dev/local-postgres.ts';
+import { startLocalRedis } from '../../cli/dev/local-redis.ts';
+import { startPlatform } from '../support/platform.ts';
+
+/** Long enough for a real lease or timeout to pass on a loaded machine. It is also what is promised. */
+export const A_MINUTE = { timeout: 60_000, interval: 100 };
+
+/** Things that a test may break, since no other test uses them. `await using` stops them, last first. */
+export function ownServers() {
+  const started = new AsyncDisposableStack();
+  const folder = mkdtempSync(join(tmpdir(), 'hookwright-outage-'));
+  started.defer(() => rmSync(folder, { recursive: true, force: true }));
+  const server = async (start, name, settings) =>
+    started.adopt(
+      await startRestartable((port) => start({ folder: join(folder, name), port, settings })),
+      (it) => it.crash(),
+    );
+  return {
+    /** It saves nothing, and so comes back empty. */
+    redis: () => server(startLocalRedis, 'redis', { appendonly: 'no' }),
+    /** The machine stays up, so a crash of the server alone loses nothing without fsync either. */
+    postgres: () => server(startLocalPostgres, 'postgres', { fsync: 'off' }),
+    proxy: async (url) => started.adopt(await startTcpProxy(url), (it) => it.close()),
+    platform: async (options) => started.adopt(await startPlatform(options), (it) => it.stop()),
+    [Symbol.asyncDispose]: () => started.disposeAsync(),
+  };
+}
+
+/** A receiver's answer that waits for `give(status)`. */
+export function heldAnswer() {
+  const { promise, resolve } = Promise.withResolvers();
+  return { answer: () => promise, give: resolve };
+}
+
+/** Waits until the events are delivered, and checks that each used one attempt and nobody was blamed. */
+export async function expectDeliveredBlamelessly(expect, { tenant, endpoint }, eventIds) {
+  const log = async () =>
+    Object.fromEntries(
+      (await tenant.deliveries().catch(() => [])).map((it) => [
+        it.eventId,
+        `${it.status} ${it.attemptCount}`,
+      ]),
+    );
+  await expect.poll(log, A_MINUTE).toEqual(Object.fromEntries(eventIds.map((id) => [id, 'delivered 1'])));
+  for (const { id } of await tenant.deliveries())
+    expect(await tenant.all(`/v1/webhook-deliveries/${id}/attempts`)).toMatchObject([
+      { attempt: 1, error: null },
+    ]);
+  expect(await endpoint.read()).toMatchObject({ isActive: true, consecutiveFailures: 0, lastError: null });
+}
+
+export async function waitForDelivery(expect, { tenant }, eventId, expected) {
+  const read = async () => (await tenant.deliveries({ eventId }))[0];
+  await expect.poll(read, A_MINUTE).toMatchObject(expected);
+  return read();
+}

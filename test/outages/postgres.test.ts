@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inject, test } from 'vitest';
+import { Database } from '../../src/db/database.ts';
+import { isOutage } from '../../src/db/database-errors.ts';
+import {
+  A_MINUTE,
+  expectDeliveredBlamelessly,
+  heldAnswer,
+  ownServers,
+  waitForDelivery,
+} from './own-servers.ts';
+
+const event = (id) => ({ id, type: 'member.created', data: {} });
+
+function expectUnavailable(expect, answer) {
+  expect(answer).toMatchObject({ status: 503, body: { error: { code: 'unavailable' } } });
+  expect(answer.headers.get('retry-after')).toMatch(/^\d+$/);
+}
+
+test.concurrent('while PostgreSQL is down publishing gets 503, no attempt is used up, and all resumes', {
+  timeout: 120_000,
+}, async ({ expect }) => {
+  await using own = ownServers();
+  const postgres = await own.postgres();
+  const platform = await own.platform({ postgresUrl: postgres.url });
+  const held = heldAnswer();
+  const scene = await platform.setUp({ answer: held.answer });
+  const retried = await platform.setUp({ answer: 500, retrySchedule: [3] });
+  const { id } = await retried.tenant.publish();
+  await waitForDelivery(expect, retried, id, { status: 'failed' });
+  retried.receiver.answer = 200;
+  const ids = await scene.tenant.publishMany(10);
+  await expect.poll(() => scene.receiver.inFlight).toBe(2);
+
+  await postgres.crash();
+  held.give(200);
+  expectUnavailable(expect, await scene.tenant.post('/v1/events', event('again')));
+  expect((await platform.admin.get('/readyz')).status).toBe(503);
+  expect((await platform.admin.get('/healthz')).status).toBe(200);
+  // The retry falls due meanwhile.
+  await sleep(4000);
+  await postgres.restart();
+
+  await expect.poll(async () => (await scene.tenant.post('/v1/events', event('again'))).status).toBe(202);
+  await expectDeliveredBlamelessly(expect, scene, [...ids, 'again']);
+  // The two results that had nowhere to go were kept, so nothing went out twice.
+  expect(scene.receiver.requests).toHaveLength(11);
+  await waitForDelivery(expect, retried, id, { status: 'delivered', attemptCount: 2 });
+});
+
+test.concurrent('all resumes after the connections to PostgreSQL are silently swallowed', {
+  timeout: 120_000,
+}, async ({ expect }) => {
+  await using own = ownServers();
+  const proxy = await own.proxy(inject('postgresUrl'));
+  const platform = await own.platform({ workers: 0 });
+  await platform.api.stop('SIGKILL');
+  const DATABASE_URL = Object.assign(new URL(platform.settings.DATABASE_URL), {
+    host: new URL(proxy.url).host,
+  }).href;
+  await Promise.all([platform.startApi({ DATABASE_URL }), platform.startWorker({ DATABASE_URL })]);
+  const held = heldAnswer();
+  const scene = await platform.setUp({ answer: held.answer });
+  // Fills the API's pool with connections that are idle when they are swallowed.
+  await Promise.all(Array.from({ length: 20 }, () => scene.tenant.deliveries()));
+  const ids = await scene.tenant.publishMany(10);
+  await expect.poll(() => scene.receiver.inFlight).toBe(2);
+
+  const mend = proxy.blackhole();
+  held.give(200);
+  expectUnavailable(expect, await scene.tenant.post('/v1/events', event('again')));
+  mend();
+
+  await expect
+    .poll(async () => (await scene.tenant.post('/v1/events', event('again'))).status, A_MINUTE)
+    .toBe(202);
+  await expectDeliveredBlamelessly(expect, scene, [...ids, 'again']);
+  expect(scene.receiver.requests.length).toBeLessThanOrEqual(11 + 2);
+});
+
+test.concurrent('one silent connection takes the other swallowed ones with it, idle or busy', async ({
+  expect,
+}) => {
+  await using own = ownServers();
+  const proxy = await own.proxy(inject('postgresUrl'));
+  const db = new Database(proxy.url, { statementTimeoutMs: 4000 });
+  await Promise.all(Array.from({ length: 8 }, () => db.sql('select pg_sleep(0.5)')));
+  proxy.blackhole()();
+
+  const first = db.sql('select').catch((error) => error.message);
+  await sleep(3000);
+  const second = db.sql('select').catch((error) => error.message);
+  expect(await first).toMatch(/did not answer/);
+  expect(await Promise.race([second, sleep(1500, 'still waiting')])).toMatch(/did not answer/);
+  expect(await db.sql('select 1 as one')).toEqual([{ one: 1 }]);
+  await db.close();
+});
+
+test.concurrent('a connection that ends between the statements of a transaction fails that alone', async ({
+  expect,
+}) => {
+  const db = new Database(inject('postgresUrl'));
+  const interrupted = db.transaction(async (tx) => {
+    const [{ pid }] = await tx.sql('select pg_backend_pid() as pid');
+    await db.sql('select pg_terminate_backend($1, 10000)', [pid]);
+    await db.sql('select pg_sleep(0.1)');
+    await tx.sql('select');
+  });
+  await expect(interrupted).rejects.toSatisfy(isOutage);
+  expect(await db.sql('select 1 as one')).toEqual([{ one: 1 }]);
+  await db.close();
+});
