@@ -2,10 +2,14 @@ import { Command } from 'commander';
 import { describeError } from '../src/db/database-errors.ts';
 import { Refusal } from '../src/refusal.ts';
 import { StartupError } from '../src/startup-error.ts';
+import { addOutboxCommands } from './outbox-commands.ts';
+import { addRemoteCommands } from './remote/remote-commands.ts';
 import { addServerCommands } from './server-commands.ts';
 
 const program = new Command('hookwright').description('A self-hosted webhook platform.');
-addServerCommands(program);
+addServerCommands(program.commandsGroup('Running Hookwright:'));
+addOutboxCommands(program);
+addRemoteCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { Database } from '../src/db/database.ts';
-import { readDatabaseSettings, readEncryptionSettings } from '../src/settings/read-settings.ts';
-import { serve } from './serve.ts';
+
+const settings = (): Promise<typeof import('../src/settings/read-settings.ts')> =>
+  import('../src/settings/read-settings.ts');
 
 async function withDatabase<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
-  const { DATABASE_URL } = readDatabaseSettings(process.env);
+  const { DATABASE_URL } = (await settings()).readDatabaseSettings(process.env);
   const { openDatabase } = await import('../src/db/open-database.ts');
   const db = await openDatabase(DATABASE_URL);
   return work(db).finally(() => db.close());
@@ -21,7 +22,7 @@ export function addServerCommands(program: Command): void {
     .command('migrate')
     .description('bring the schema up to date')
     .action(async () => {
-      const { DATABASE_URL } = readDatabaseSettings(process.env);
+      const { DATABASE_URL } = (await settings()).readDatabaseSettings(process.env);
       const steps = await (await import('../src/db/migrate.ts')).migrate(DATABASE_URL);
       console.log(steps.length > 0 ? `Applied: ${steps.join(', ')}.` : 'The schema is up to date.');
     });
@@ -29,20 +30,26 @@ export function addServerCommands(program: Command): void {
   program
     .command('api')
     .description('serve the HTTP API and Bull Board')
-    .action(() => serve('api', async (...args) => (await import('../api/start-api.ts')).startApi(...args)));
+    .action(async () =>
+      (await import('./serve.ts')).serve('api', async (...args) =>
+        (await import('../api/start-api.ts')).startApi(...args),
+      ),
+    );
 
   program
     .command('worker')
     .description('send deliveries and run the repeatable jobs')
-    .action(() =>
-      serve('worker', async (...args) => (await import('../workers/start-worker.ts')).startWorker(...args)),
+    .action(async () =>
+      (await import('./serve.ts')).serve('worker', async (...args) =>
+        (await import('../workers/start-worker.ts')).startWorker(...args),
+      ),
     );
 
   program
     .command('cleanup')
     .description('remove what is older than RETENTION, now')
     .action(async () => {
-      const { RETENTION } = readDatabaseSettings(process.env);
+      const { RETENTION } = (await settings()).readDatabaseSettings(process.env);
       const { purge } = await import('../src/retention/purge.ts');
       const { events, deliveries, attempts } = await withDatabase((db) => purge(db, RETENTION));
       console.log(`Removed events: ${events}, deliveries: ${deliveries}, attempts: ${attempts}.`);
@@ -54,7 +61,7 @@ export function addServerCommands(program: Command): void {
       'encrypt all secrets with the first key in ENCRYPTION_KEY, so that the others can be dropped',
     )
     .action(async () => {
-      const { ENCRYPTION_KEY } = readEncryptionSettings(process.env);
+      const { ENCRYPTION_KEY } = (await settings()).readEncryptionSettings(process.env);
       const { Keyring } = await import('../src/secrets/keyring.ts');
       const { reencrypt } = await import('../src/secrets/reencrypt.ts');
       const count = await withDatabase((db) => reencrypt(db, new Keyring(ENCRYPTION_KEY)));

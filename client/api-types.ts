@@ -675,6 +675,19 @@ export type SaveNotificationSettingsInput = {
 
 export type SaveNotificationSettingsResult = GetNotificationSettingsResult;
 
+export type CreatePortalLinkInput = {
+  /** The session can change nothing. */
+  readOnly?: boolean;
+};
+
+export type CreatePortalLinkResult = {
+  /** Works once, within 15 minutes. */
+  url: string;
+  expiresAt: string;
+  /** Never more than the key that asked has. */
+  scopes: ('webhooks:read' | 'webhooks:write')[];
+};
+
 export type SaveEventTypeInput = {
   description?: string | null;
   /** A JSON Schema (draft 07, 2019-09 or 2020-12) that each event's `data` must satisfy. */

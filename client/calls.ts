@@ -303,6 +303,14 @@ export class Calls extends Transport {
     return this.call({ method: 'PUT', path: '/v1/notification-settings', body, repeatable: true }, options);
   }
 
+  /** Make a link that opens a tenant's portal, once. */
+  createPortalLink(
+    body: Api.CreatePortalLinkInput | RawJson = {},
+    options?: CallOptions,
+  ): Promise<Api.CreatePortalLinkResult> {
+    return this.call({ method: 'POST', path: '/v1/portal-links', body }, options);
+  }
+
   /** Add or replace an event type, or bring back a retired one. */
   saveEventType(
     name: string,

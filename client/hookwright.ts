@@ -1,6 +1,7 @@
-import type { PublishEventInput, PublishEventResult, PublishEventsResult } from './api-types.ts';
+import type { FeedPage, PublishEventInput, PublishEventResult, PublishEventsResult } from './api-types.ts';
 import { Calls } from './calls.ts';
 import { withId } from './event-ids.ts';
+import { HookwrightError } from './hookwright-error.ts';
 import type { RawJson } from './raw-json.ts';
 import type { CallOptions } from './transport.ts';
 
@@ -10,6 +11,9 @@ export { HookwrightError } from './hookwright-error.ts';
 export type { Page, Pages } from './pages.ts';
 export { RawJson } from './raw-json.ts';
 export type { CallOptions, ClientOptions } from './transport.ts';
+
+/** Within the 30 s after which many proxies drop a silent request. */
+const FEED_WAIT_SECONDS = 25;
 
 /** The client of the API, with a method for each call, named as in the OpenAPI document. */
 export class Hookwright extends Calls {
@@ -27,5 +31,26 @@ export class Hookwright extends Calls {
     options?: CallOptions,
   ): Promise<PublishEventsResult> {
     return super.publishEvents({ ...batch, events: batch.events.map(withId) }, options);
+  }
+
+  /**
+   * The feed's pages, the empty ones too, until `options.signal` aborts. It outlasts any outage. Store a page's
+   * `nextCursor` when its events are dealt with, and give it as `after` the next time.
+   */
+  async *followEventFeed(
+    { after, limit }: { after?: string; limit?: number } = {},
+    options?: CallOptions,
+  ): AsyncGenerator<FeedPage, void> {
+    // The first call doesn't wait: tried again, a wait for `now` would start at a later now.
+    for (let wait = 0; ; wait = FEED_WAIT_SECONDS) {
+      try {
+        const page = await this.readEventFeed({ after, limit, wait }, { retries: Infinity, ...options });
+        after = page.nextCursor;
+        yield page;
+      } catch (error) {
+        if (error instanceof HookwrightError && error.code === 'aborted') return;
+        throw error;
+      }
+    }
   }
 }

@@ -67,6 +67,8 @@ export class Transport {
     const { tenantId, timeoutMs = 30_000, retries = 4, onRetry, signal } = all;
     if (tenantId !== undefined && !/^[!-~]+$/.test(tenantId))
       throw badCall('That is not the id of a tenant.');
+    // The time that the feed is asked to wait doesn't count against it.
+    const waitMs = 1000 * (Number(Reflect.get(call.query ?? {}, 'wait')) || 0);
     const url = this.url + pathOf(call) + queryOf(call);
     const request = {
       method: call.method,
@@ -79,7 +81,7 @@ export class Transport {
     };
     for (let tried = 0; ; tried++) {
       try {
-        return (await tryOnce(url, request, timeoutMs, signal)) as Result;
+        return (await tryOnce(url, request, timeoutMs + waitMs, signal)) as Result;
       } catch (error) {
         if (!(error instanceof HookwrightError && error.transient && call.repeatable)) throw error;
         const { retryAfter = 0 } = error;

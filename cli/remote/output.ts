@@ -38,9 +38,14 @@ export class Output {
   }
 
   /** A sentence for people, or `value` for scripts. */
-  async result(sentence: string, value: RawJson | object, color?: 'green' | 'red'): Promise<void> {
-    if (this.json) await this.#writeJson(value instanceof RawJson ? value.text : JSON.stringify(value));
+  async result(sentence: string, value: object, color?: 'green' | 'red'): Promise<void> {
+    if (this.json) await this.#writeJson(JSON.stringify(value));
     else await this.#write(color ? styleText(color, harmless(sentence)) : harmless(sentence));
+  }
+
+  /** A sentence for people, or the API's answer, as it was sent, for scripts. */
+  answer(sentence: string, answer: object): Promise<void> {
+    return this.json ? this.#writeJson(RawJson.of(answer).text) : this.#write(harmless(sentence));
   }
 
   /** One answer of the API, a field a line. */
@@ -48,9 +53,12 @@ export class Output {
     if (this.json) return this.#writeJson(RawJson.of(answer).text);
     const width = Math.max(...Object.keys(answer).map((name) => name.length));
     for (const [name, value] of Object.entries(answer)) {
-      const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
-      const shown = isObject ? harmless(RawJson.of(value).text) : cell(value);
-      await this.#write(`${styleText('dim', harmless(name).padEnd(width))}  ${shown}`);
+      const items: unknown[] = Array.isArray(value) && typeof value[0] === 'object' ? value : [value];
+      for (const [index, item] of items.entries()) {
+        const isObject = typeof item === 'object' && item !== null && !Array.isArray(item);
+        const label = styleText('dim', harmless(index === 0 ? name : '').padEnd(width));
+        await this.#write(`${label}  ${isObject ? harmless(RawJson.of(item).text) : cell(item)}`);
+      }
     }
   }
 
@@ -75,13 +83,17 @@ export class Output {
     console.error(harmless(text));
   }
 
-  fail(error: Error): void {
+  /** `id` says which of several things it was. */
+  fail(error: Error, id?: string): void {
     process.exitCode = 1;
     const { code = 'failed', field } = error instanceof HookwrightError ? error : {};
-    const hint = field === 'x-tenant-id' ? 'Here, that is --tenant ID.' : HINTS[code];
+    const hint =
+      code === 'invalid' && (field === 'x-tenant-id' || field === 'tenantId')
+        ? 'Here, that is --tenant ID.'
+        : HINTS[code];
     const message = hint ? `${error.message} ${hint}` : error.message;
-    if (this.json) console.error(jsonLine(JSON.stringify({ error: { code, message, field } }), true));
-    else this.remark(`error: ${message}`);
+    if (this.json) console.error(jsonLine(JSON.stringify({ error: { code, message, field, id } }), true));
+    else this.remark(`error: ${id ? `${id}: ` : ''}${message}`);
   }
 
   async #writeRows(headings: string[], rows: string[][]): Promise<void> {

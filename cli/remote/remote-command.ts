@@ -43,6 +43,9 @@ export function remoteAction<Args extends unknown[]>(
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (...args) {
     const { runRemote } = await import('./run-remote.ts');
-    await runRemote(this.opts(), (remote) => action(remote, ...args));
+    const { json, tenant, ...own } = this.opts();
+    // Without the two that are dealt with here, an action can pass its options on to the API.
+    const passed = args.map((argument) => (argument === this.opts() ? own : argument)) as Args;
+    await runRemote({ json, tenant }, (remote) => action(remote, ...passed));
   };
 }

@@ -1,0 +1,23 @@
+import type { Attempt, Delivery } from '../../client/hookwright.ts';
+import type { Columns } from './output.ts';
+
+export const DELIVERY_COLUMNS: Columns<Delivery> = {
+  TIME: ({ lastAttemptAt, createdAt }) => `${(lastAttemptAt ?? createdAt).slice(0, 19)}Z`,
+  DELIVERY: ({ id }) => id,
+  // As wide as the longest, so that a followed log stays in line.
+  STATUS: ({ status }) => status.padEnd('delivering'.length),
+  TRIES: ({ attemptCount }) => attemptCount,
+  TYPE: ({ eventType }) => eventType,
+  ENDPOINT: ({ endpointId }) => endpointId,
+  RESULT: ({ status, erased, lastError, responseStatus }) =>
+    status === 'delivered' ? responseStatus : erased ? 'erased' : lastError,
+};
+
+export const ATTEMPT_COLUMNS: Columns<Attempt> = {
+  ATTEMPT: ({ attempt, probe }) => (probe ? 'probe' : attempt),
+  STARTED: ({ startedAt }) => startedAt,
+  MS: ({ durationMs }) => durationMs,
+  ADDRESS: ({ address }) => address,
+  RESULT: ({ error, responseStatus }) => error ?? responseStatus,
+  BODY: ({ responseBody }) => responseBody && [...responseBody].slice(0, 200).join(''),
+};

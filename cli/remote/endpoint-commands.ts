@@ -1,0 +1,103 @@
+import type { Command } from 'commander';
+import type { Endpoint, UpdateEndpointInput } from '../../client/hookwright.ts';
+import { confirm } from './confirm.ts';
+import { type EndpointOptions, endpointFields, withEndpointFields } from './endpoint-fields.ts';
+import { count } from './option-values.ts';
+import { type Extent, printFirst, withExtent } from './print-first.ts';
+import { remoteAction, remoteCommand } from './remote-command.ts';
+
+const SWITCHES = [
+  ['enable <id>', 'switch it on; `recover` then brings what it missed', { isActive: true }],
+  ['disable <id>', 'switch it off; new events are noted as missed', { isActive: false }],
+  ['pause <id>', 'queue its events, and send nothing', { paused: true }],
+  ['resume <id>', 'end a pause', { paused: false }],
+] as const;
+
+function stateOf({ isActive, paused, consecutiveFailures }: Endpoint): string {
+  if (!isActive) return 'off';
+  if (paused) return 'paused';
+  return consecutiveFailures > 0 ? 'failing' : 'on';
+}
+
+export function addEndpointCommands(program: Command): void {
+  const endpoints = program.command('endpoints').description("manage a tenant's webhook endpoints");
+  const command = (usage: string, description: string, ...examples: string[]): Command =>
+    remoteCommand(endpoints, usage, description, { tenant: true, examples });
+
+  const example = 'endpoints create https://example.com/hooks --events member.created,member.updated';
+  withEndpointFields(command('create <url>', 'register one, and show its secret this once', example))
+    .option('--profile <name>', 'custas (the default), kustomer or standard')
+    .option('--secret <secret>', 'a secret that the receiver already has')
+    .option('--source <id>', 'the source whose events it gets')
+    .action(
+      remoteAction(async ({ client, output }, url: string, options: EndpointOptions) =>
+        output.record(await client.createEndpoint({ ...(await endpointFields(options)), url })),
+      ),
+    );
+
+  withExtent(command('list', 'list them, with their health')).action(
+    remoteAction(({ client, output }, extent: Extent) =>
+      printFirst(output, extent, (page) => client.listEndpoints(page), {
+        ID: ({ id }) => id,
+        STATE: stateOf,
+        FAILURES: ({ consecutiveFailures, failureLimit }) => `${consecutiveFailures}/${failureLimit}`,
+        MISSED: ({ missedEvents }) => missedEvents,
+        URL: ({ url }) => url,
+        EVENTS: ({ eventTypes }) => eventTypes,
+      }),
+    ),
+  );
+
+  command('show <id>', 'show one').action(
+    remoteAction(async ({ client, output }, id: string) => output.record(await client.getEndpoint(id))),
+  );
+
+  withEndpointFields(
+    command('update <id>', 'change the fields given').option('--url <url>', 'a new URL'),
+  ).action(
+    remoteAction(async ({ client, output }, id: string, options: EndpointOptions) =>
+      output.record(await client.updateEndpoint(id, await endpointFields(options))),
+    ),
+  );
+
+  for (const [usage, description, change] of SWITCHES) {
+    command(usage, description).action(
+      remoteAction(async ({ client, output }, id: string) => {
+        const endpoint = await client.updateEndpoint(id, change);
+        const { isActive, missedEvents } = endpoint;
+        const advice =
+          isActive && missedEvents > 0
+            ? ` Missed events: ${missedEvents}. To send them: hookwright recover ${id}`
+            : '';
+        await output.answer(`${id} is ${stateOf(endpoint)}.${advice}`, endpoint);
+      }),
+    );
+  }
+
+  command('rotate-secret <id>', 'replace its secret, and show the new one this once')
+    .option('--secret <secret>', 'the new secret, if the receiver already has it')
+    .option('--overlap-seconds <count>', 'standard profile: how long the old secret signs too', count)
+    .action(
+      remoteAction(async ({ client, output }, id: string, fields: UpdateEndpointInput) => {
+        const endpoint = await client.updateEndpoint(id, { ...fields, rotateSecret: true });
+        await output.answer(`The new secret is ${endpoint.secret}`, endpoint);
+      }),
+    );
+
+  command('test <id> <type>', "send it an event type's example (test tenants only)").action(
+    remoteAction(async ({ client, output }, id: string, type: string) => {
+      const sent = await client.testEndpoint(id, { type });
+      await output.answer(`Queued. To see how it went: hookwright log ${sent.deliveryId}`, sent);
+    }),
+  );
+
+  command('delete <id>', 'delete one, and abandon its waiting deliveries')
+    .option('-y, --yes', "don't ask first")
+    .action(
+      remoteAction(async ({ client, output }, id: string, { yes }: { yes?: boolean }) => {
+        await confirm(`Delete ${id}, and abandon its waiting deliveries?`, yes);
+        await client.deleteEndpoint(id);
+        await output.result(`Deleted ${id}.`, { id, deleted: true });
+      }),
+    );
+}

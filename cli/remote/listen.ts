@@ -1,0 +1,69 @@
+import { hkdfSync } from 'node:crypto';
+import { DEFAULT_PROFILE, PROFILES, type ProfileName } from '../../src/profiles/profiles.ts';
+import { CommandError } from './command-error.ts';
+import { forwardEvent } from './forward-event.ts';
+import { receiverUrl } from './local-receiver.ts';
+import { outageRemarks } from './outage-remarks.ts';
+import type { Remote } from './remote-command.ts';
+import { stopSignal } from './stop-signal.ts';
+
+export interface ListenOptions {
+  path?: string;
+  source?: string;
+  events?: string[];
+  profile?: ProfileName;
+  secret?: string;
+  after: string;
+}
+
+/** The same for the same key. Neither the key nor this follows from the other's hash. */
+function stableSecret(key: string): string {
+  return `whsec_${Buffer.from(hkdfSync('sha256', key.trim(), 'hookwright listen', '', 32)).toString('base64')}`;
+}
+
+/** A mistyped name would otherwise be silence. A source's types are in no catalog. */
+async function checkTypes({ client }: Remote, types: string[]): Promise<void> {
+  const unknown = new Set(types);
+  for await (const { name } of client.listEventTypes({ limit: 200 })) unknown.delete(name);
+  if (unknown.size > 0)
+    throw new CommandError(`The catalog lacks ${[...unknown].join(', ')}. See: hookwright events types`);
+}
+
+export async function listen(remote: Remote, target: string, options: ListenOptions): Promise<void> {
+  const { client, output } = remote;
+  const url = receiverUrl(target.trim(), options.path);
+  const source = options.source === undefined ? undefined : await client.getSource(options.source);
+  if (options.events && !source) await checkTypes(remote, options.events);
+  const profile = PROFILES[options.profile ?? source?.profile ?? DEFAULT_PROFILE];
+  const secret = options.secret ?? stableSecret(process.env.HOOKWRIGHT_KEY ?? '');
+  const refusal = secret ? profile.refuseSecret?.(secret) : 'secret is empty.';
+  if (refusal) throw new CommandError(`--${refusal}`);
+
+  // This first call gives up on a wrong URL or key. Those that follow wait for the API to come back.
+  const start = await client.readEventFeed({ after: options.after, limit: 1 });
+  let after = options.after === 'now' ? start.nextCursor : options.after;
+  const signal = stopSignal();
+  const shownSecret = options.secret === undefined ? secret : undefined;
+  await output.result(
+    `Ready. Posting to ${url.origin}${url.pathname}, signed as ${profile.name} with ${shownSecret ? `the secret ${secret}` : 'your secret'}`,
+    { ready: true, url: url.origin + url.pathname, profile: profile.name, secret: shownSecret },
+  );
+
+  const outage = outageRemarks(output, 'Trying again; no event will be missed.', 'Connected again.');
+  try {
+    for await (const page of client.followEventFeed({ after }, { signal, onRetry: outage.away })) {
+      outage.back();
+      for (const event of page.data) {
+        const isWanted =
+          event.sourceId === (source?.id ?? null) && (options.events?.includes(event.type) ?? true);
+        if (isWanted && !event.erased)
+          await forwardEvent(event, page, { url, profile, secret, output, signal });
+      }
+      after = page.nextCursor;
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    output.remark(`Stopped. To go on from here, add --after ${after}`);
+  }
+}

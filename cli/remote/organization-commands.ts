@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import type { CreateOrganizationInput, UpdateOrganizationInput } from '../../client/hookwright.ts';
+import { confirm } from './confirm.ts';
+import { list } from './option-values.ts';
+import { type Extent, printFirst, withExtent } from './print-first.ts';
+import { remoteAction, remoteCommand } from './remote-command.ts';
+
+function withFields(command: Command): Command {
+  return command
+    .option('--plan <plan>', 'starter, growth or enterprise')
+    .option('--external-id <id>', 'your own id for this customer')
+    .option('--alert-emails <addresses>', 'who gets alert mail', list)
+    .option('--allow-private-targets <ranges>', 'private ranges that its endpoints may be in', list);
+}
+
+export function addOrganizationCommands(program: Command): void {
+  const orgs = program
+    .command('orgs')
+    .alias('organizations')
+    .description('manage organizations (admin token)');
+
+  const examples = ['orgs create "Acme AB" --external-id 4711'];
+  withFields(
+    remoteCommand(orgs, 'create <name>', 'create one, with its test and live tenants', { examples }),
+  ).action(
+    remoteAction(async ({ client, output }, name: string, fields: Omit<CreateOrganizationInput, 'name'>) =>
+      output.record(await client.createOrganization({ ...fields, name })),
+    ),
+  );
+
+  withExtent(remoteCommand(orgs, 'list', 'list them'))
+    .option('--external-id <id>', 'only the one with this id of yours')
+    .action(
+      remoteAction(({ client, output }, options: Extent & { externalId?: string }) =>
+        printFirst(
+          output,
+          options,
+          (page) => client.listOrganizations({ ...page, externalId: options.externalId }),
+          {
+            ID: ({ id }) => id,
+            NAME: ({ name }) => name,
+            PLAN: ({ plan, suspended }) => (suspended ? `${plan}, suspended` : plan),
+            'EXTERNAL ID': ({ externalId }) => externalId,
+            'TEST TENANT': ({ tenants }) => tenants.test,
+            'LIVE TENANT': ({ tenants }) => tenants.live,
+          },
+        ),
+      ),
+    );
+
+  remoteCommand(orgs, 'show <id>', 'show one').action(
+    remoteAction(async ({ client, output }, id: string) => output.record(await client.getOrganization(id))),
+  );
+
+  withFields(
+    remoteCommand(orgs, 'update <id>', 'change the fields given').option('--name <name>', 'a new name'),
+  ).action(
+    remoteAction(async ({ client, output }, id: string, fields: UpdateOrganizationInput) =>
+      output.record(await client.updateOrganization(id, fields)),
+    ),
+  );
+
+  for (const [usage, description, suspended] of [
+    ['suspend <id>', 'accept its events, but let its deliveries wait', true],
+    ['reactivate <id>', 'send its deliveries again', false],
+  ] as const) {
+    remoteCommand(orgs, usage, description).action(
+      remoteAction(async ({ client, output }, id: string) =>
+        output.record(await client.updateOrganization(id, { suspended })),
+      ),
+    );
+  }
+
+  remoteCommand(orgs, 'delete <id>', 'delete one, with its keys, endpoints and events')
+    .option('-y, --yes', "don't ask first")
+    .action(
+      remoteAction(async ({ client, output }, id: string, { yes }: { yes?: boolean }) => {
+        const { name } = await client.getOrganization(id);
+        await confirm(`Delete ${name}, with its keys, endpoints and events?`, yes);
+        await client.deleteOrganization(id);
+        await output.result(`Deleted ${name}.`, { id, deleted: true });
+      }),
+    );
+}

@@ -1,0 +1,249 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, test, vi } from 'vitest';
+import { findFreePort } from '../../cli/dev/free-port.ts';
+import { receiverUrl } from '../../cli/remote/local-receiver.ts';
+import { verify } from '../../client/verify.ts';
+import { PROFILES } from '../../src/profiles/profiles.ts';
+import { succeed } from '../support/api-client.ts';
+import { usePlatform } from '../support/platform.ts';
+import { spawnCommand } from '../support/processes.ts';
+
+const platform = usePlatform({ env: { BRAND: 'acme' } });
+const folder = mkdtempSync(join(tmpdir(), 'hookwright-cli-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const DATA = '{"n":12345678901234567890, "price":1.10,"b":"Åsa","1":2}';
+const line = (id, type = 'member.created') => `{"id":"${id}","type":"${type}","data":${DATA}}`;
+const start = ({ token }, args, url = platform.url) =>
+  spawnCommand(args, { HOOKWRIGHT_URL: url, HOOKWRIGHT_KEY: token });
+const run = (caller, ...args) => start(caller, args).exited;
+
+async function json(caller, ...args) {
+  const { code, stdout, stderr } = await run(caller, ...args, '--json');
+  if (code !== 0) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
+
+function keepRunning({ onTestFinished }, ...how) {
+  const running = start(...how);
+  onTestFinished(() => running.stop('SIGKILL'));
+  return running;
+}
+
+function deliveryOf(tenant, eventId, { status } = {}) {
+  const find = async () =>
+    (await tenant.deliveries({ eventId })).find((one) => !status || one.status === status);
+  return vi.waitUntil(find, { timeout: 30_000 });
+}
+
+function file(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+test.concurrent('from an organization to a delivered event, with its bytes kept', async ({ expect }) => {
+  const { admin } = platform;
+  const receiver = await platform.startReceiver();
+  const { id, tenants } = await json(admin, 'orgs', 'create', 'Acme', '--external-id', '4711');
+  const { key } = await json(admin, 'keys', 'create', id, '--scopes', 'events:write,webhooks:read');
+  const create = ['endpoints', 'create', receiver.url, '-e', 'member.created', '-H', 'X-Team: a:b'];
+  expect(await run(admin, ...create)).toMatchObject({ code: 1, stderr: expect.stringContaining('--tenant') });
+  const { secret } = await json(admin, ...create, '--tenant', tenants.test);
+
+  expect(await json({ token: key }, 'publish', 'member.created', DATA)).toMatchObject({ deliveries: 1 });
+  await expect.poll(() => receiver.requests).toHaveLength(1);
+  const [{ body, headers, text }] = receiver.requests;
+  expect(verify({ body, headers, secret, brand: 'acme' }).tenantId).toBe(tenants.test);
+  expect([text, headers['x-team']]).toEqual([expect.stringContaining(DATA), 'a:b']);
+  expect((await run({ token: key }, 'events', 'list', '--since', '1h', '--json')).stdout).toContain(DATA);
+
+  expect(await run(admin, 'orgs', 'delete', id)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--yes'),
+  });
+  expect(await json(admin, 'orgs', 'delete', id, '--yes')).toEqual({ id, deleted: true });
+  const refused = await run({ token: key }, 'log', '--json');
+  expect([refused.code, refused.stdout, JSON.parse(refused.stderr).error.code]).toEqual([
+    1,
+    '',
+    'unauthorized',
+  ]);
+});
+
+test.concurrent("a receiver's answer stays text, and a recovery sends again", async ({ expect }) => {
+  const hostile = '<script>\u001b[2J\u009b31m\u202eevil\nnext';
+  const answer = (_, response) => void response.writeHead(500).end(hostile);
+  const { tenant, endpoint, receiver } = await platform.setUp({ answer, retrySchedule: [] });
+  const event = await tenant.publish();
+  const { id } = await deliveryOf(tenant, event.id, { status: 'abandoned' });
+  const { stdout } = await run(tenant, 'log', id);
+  expect(stdout).toContain('<script>');
+  expect(stdout).toContain('\\u202eevil next');
+  expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+
+  receiver.answer = 200;
+  expect(await json(tenant, 'recover', endpoint.id, '--wait')).toMatchObject({ recovering: false });
+  await deliveryOf(tenant, event.id, { status: 'delivered' });
+  const replayed = await run(tenant, 'replay', 'unknown', id);
+  expect(replayed).toMatchObject({
+    code: 1,
+    stdout: `Queued ${id}.`,
+    stderr: expect.stringContaining('unknown'),
+  });
+});
+
+test.concurrent('a file is published as people save it, a rerun is safe, and a closed pipe is quiet', async ({
+  expect,
+}) => {
+  const tenant = await platform.createTenant();
+  const lines = Array.from({ length: 1100 }, (_, n) => line(`e${n}`));
+  const path = file('saved.jsonl', `\ufeff${lines.join('\r\n \r\n')}`);
+  expect(await json(tenant, 'publish', '--file', path)).toEqual({
+    published: 1100,
+    duplicates: 0,
+    complete: true,
+  });
+  expect(await json(tenant, 'publish', '--file', path)).toMatchObject({ published: 0, duplicates: 1100 });
+  expect((await tenant.get('/v1/events/e1099')).text).toContain(DATA);
+
+  const listing = start(tenant, ['events', 'list', '--all', '--json']);
+  listing.child.stdout.once('data', () => listing.child.stdout.destroy());
+  expect(await listing.exited).toMatchObject({ code: 0, stderr: '' });
+});
+
+test.concurrent.for([
+  ['broken', '{"type":', 'not JSON'],
+  ['refused', line('x', 'member.creatd'), 'member.created'],
+  ['reused', line('a', 'member.updated'), 'id'],
+  ['latin-1', Buffer.from(line('x'), 'latin1'), 'UTF-8'],
+  ['endless', 'x'.repeat(3e6), '1 MiB'],
+])(
+  'a line that is %s is named, and just the lines before it are published',
+  async ([name, bad, why], { expect }) => {
+    const tenant = await platform.createTenant();
+    const path = file(
+      name,
+      Buffer.concat([`${line('a')}\n\n`, bad, `\n${line('b')}\n`].map((part) => Buffer.from(part))),
+    );
+    const { code, stdout, stderr } = await run(tenant, 'publish', '--file', path);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(`Line 3: .*${why}`)]);
+    expect(stdout).toContain('Events published: 1. Nothing from line 3 on');
+    expect((await tenant.all('/v1/events')).map(({ id }) => id)).toEqual(['a']);
+    if (name !== 'endless') return;
+    expect(await json(tenant, 'publish', '--file', path, '--from-line', '4')).toMatchObject({ published: 1 });
+  },
+);
+
+test.concurrent('log --follow shows new deliveries, and changes to old ones', async (context) => {
+  const { tenant, endpoint, receiver } = await platform.setUp();
+  const replayed = await deliveryOf(tenant, (await tenant.publish()).id, { status: 'delivered' });
+  await endpoint.change({ paused: true });
+  const waiting = await deliveryOf(tenant, (await tenant.publish()).id);
+  await platform.sql("update deliveries set created_at = created_at - interval '1 d' where id = any($1)", [
+    [replayed.id, waiting.id],
+  ]);
+  const newest = await deliveryOf(tenant, (await tenant.publish()).id);
+  const following = keepRunning(context, tenant, ['log', '--follow', '--json', '-n', '1']);
+  await following.printed(newest.id);
+
+  // Stopped, it can see none of the steps on the way.
+  following.child.kill('SIGSTOP');
+  await endpoint.change({ paused: false });
+  await succeed(tenant.post(`/v1/webhook-deliveries/${replayed.id}/replay`));
+  const added = await deliveryOf(tenant, (await tenant.publish()).id, { status: 'delivered' });
+  await context.expect.poll(() => receiver.requests).toHaveLength(5);
+  following.child.kill('SIGCONT');
+  const delivered = () => following.logs().flatMap(({ id, status }) => (status === 'delivered' ? [id] : []));
+  await context.expect
+    .poll(() => delivered().sort())
+    .toEqual([replayed.id, waiting.id, newest.id, added.id].sort());
+  context.expect((await following.stop('SIGINT')).code).toBe(0);
+});
+
+test.concurrent('listen sends what an endpoint gets, through outages of the receiver and the API', async (context) => {
+  const { expect } = context;
+  const { tenant, receiver: real } = await platform.setUp({ profile: 'kustomer' });
+  const relay = (request, response) =>
+    fetch(platform.url + request.path, { headers: { authorization: request.headers.authorization } }).then(
+      async (answer) => void response.writeHead(answer.status).end(await answer.text()),
+      () => 502,
+    );
+  const cut = (_, response) => void response.destroy();
+  const [api, local] = await Promise.all([
+    platform.startReceiver({ answer: relay }),
+    platform.startReceiver({ answer: cut }),
+  ]);
+  await tenant.publish({ type: 'member.updated' });
+  const args = ['listen', local.url, '--profile', 'kustomer', '--json'];
+  const listening = keepRunning(context, tenant, args, new URL(api.url).origin);
+  await listening.printed('ready');
+
+  await tenant.post('/v1/events', line('first').replace('{', '{"client":"\\u0061pp","changes":{"a":1.0},'));
+  await expect.poll(listening.output).toContain('does not answer');
+  api.answer = cut;
+  local.answer = 200;
+  await expect.poll(listening.output).toContain('no event will be missed');
+  await tenant.publish({ id: 'second' });
+  local.answer = 500;
+  api.answer = relay;
+  await listening.printed('second');
+
+  const [{ secret }, ...results] = listening.logs();
+  expect(results).toMatchObject([
+    { eventId: 'first', status: 200 },
+    { eventId: 'second', status: 500 },
+  ]);
+  const answered = local.requests.filter(({ status }) => status);
+  expect(answered.map((request) => verify({ ...request, secret, profile: 'kustomer' }).id)).toEqual([
+    'first',
+    'second',
+  ]);
+  await expect
+    .poll(() => real.requests.map(({ text }) => text).sort())
+    .toEqual(answered.map(({ text }) => text));
+
+  const { code, stderr } = await listening.stop('SIGINT');
+  await tenant.publish({ id: 'third' });
+  const again = keepRunning(context, tenant, [...args, '--after', /--after (\S+)/.exec(stderr)[1]]);
+  await again.printed('third');
+  expect([code, again.logs()[0].secret]).toEqual([0, secret]);
+});
+
+test.concurrent("listen --source sends that source's original bytes, in its scheme", async (context) => {
+  const [tenant, local] = await Promise.all([platform.createTenant(), platform.startReceiver()]);
+  const secret = PROFILES.standard.generateSecret();
+  const source = await succeed(tenant.post('/v1/sources', { name: 'In', profile: 'standard', secret }));
+  const { port } = new URL(local.url);
+  const args = ['listen', port, '--path', 'in?a=1', '--source', source.id, '--secret', secret];
+  const listening = keepRunning(context, tenant, args);
+  await listening.printed('Ready');
+  await tenant.publish();
+  const body = Buffer.from(`\ufeff{ "type": "a.b",\r\n "data": ${DATA} }\n`);
+  const timestamp = Math.floor(Date.now() / 1000);
+  const headers = PROFILES.standard.sign({ body, secrets: [secret], eventId: 'theirs', timestamp });
+  await fetch(source.url, { method: 'POST', body, headers });
+  await listening.printed('theirs');
+  context.expect(local.requests.map((request) => [request.path, request.body])).toEqual([['/in?a=1', body]]);
+  context
+    .expect(verify({ body, headers: local.requests[0].headers, secret, profile: 'standard' }).type)
+    .toBe('a.b');
+  context.expect(listening.output()).not.toContain(secret);
+});
+
+test("a port is always this machine's, whatever the path", ({ expect }) => {
+  for (const path of ['//example.com/x', '@example.com', '\\\\example.com', 'http://example.com']) {
+    expect(receiverUrl('3000', path).origin).toBe('http://localhost:3000');
+  }
+  expect(receiverUrl('localhost:3000/hooks').href).toBe('http://localhost:3000/hooks');
+  for (const target of ['0', '70000', '2130706433', '300O', 'ftp://localhost']) {
+    expect(() => receiverUrl(target)).toThrow('is not a port');
+  }
+});
+
+test.concurrent('an API that is not there is an error with advice', async ({ expect }) => {
+  const { code, stderr } = await start({ token: 'k' }, ['log'], `http://127.0.0.1:${await findFreePort()}`)
+    .exited;
+  expect([code, stderr]).toEqual([1, expect.stringContaining('HOOKWRIGHT_URL')]);
+});
