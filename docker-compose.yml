@@ -89,6 +89,7 @@ services:
       <<: *settings
       ADMIN_TOKEN: ${ADMIN_TOKEN:?set it in .env}
       PUBLISH_TOKEN: ${PUBLISH_TOKEN:-}
+      METRICS_TOKEN: ${METRICS_TOKEN:-}
     ports: ["${API_ADDRESS:-127.0.0.1:8080}:8080"]
 
   # No published port and no fixed name, so that --scale can multiply it.

@@ -4,34 +4,43 @@ import { invalid, notFound, Refusal } from '../src/refusal.ts';
 import type { Access, ApiServices } from './route.ts';
 
 export type Caller =
-  | { kind: 'admin' | 'publisher'; tenant: TenantRef | undefined }
-  | { kind: 'key'; tenant: TenantRef; scopes: readonly Scope[] };
+  | { kind: 'admin' | 'publisher'; token: string; tenant: TenantRef | undefined }
+  | { kind: 'key'; token: string; tenant: TenantRef; scopes: readonly Scope[] };
 
 /** In constant time. */
 export function isOneOf(token: string, tokens: readonly string[]): boolean {
+  if (tokens.length === 0) return false;
   const digest = hash('sha256', token, 'buffer');
   return tokens.some((known) => timingSafeEqual(digest, hash('sha256', known, 'buffer')));
+}
+
+export function bearerToken(authorization = ''): string {
+  const token = /^bearer +(\S+)$/i.exec(authorization)?.[1];
+  if (!token) throw new Refusal('unauthorized', 'Send your key in the header `Authorization: Bearer KEY`.');
+  return token;
 }
 
 export async function authenticate(
   { settings, directory }: ApiServices,
   header: (name: string) => string | undefined,
 ): Promise<Caller> {
-  const token = /^bearer +(\S+)$/i.exec(header('authorization') ?? '')?.[1];
-  if (!token) throw new Refusal('unauthorized', 'Send your key in the header `Authorization: Bearer KEY`.');
+  const token = bearerToken(header('authorization'));
+  if (isOneOf(token, settings.METRICS_TOKEN)) {
+    throw new Refusal('missing_scope', 'The metrics token reads /metrics, and does nothing else.');
+  }
   const tenantId = header('x-tenant-id');
 
   const isAdmin = isOneOf(token, settings.ADMIN_TOKEN);
   if (isAdmin || isOneOf(token, settings.PUBLISH_TOKEN)) {
     const tenant = tenantId ? await directory.tenantById(tenantId) : undefined;
     if (tenantId && !tenant) throw notFound('tenant as the x-tenant-id header names');
-    return { kind: isAdmin ? 'admin' : 'publisher', tenant };
+    return { kind: isAdmin ? 'admin' : 'publisher', token, tenant };
   }
 
   const key = await directory.keyHolder(token);
   if (!key) throw new Refusal('unauthorized', 'This key is not valid. It may have been revoked.');
   if (tenantId && tenantId !== key.tenant.id) throw notFound('tenant as the x-tenant-id header names');
-  return { kind: 'key', ...key };
+  return { kind: 'key', token, ...key };
 }
 
 /** Lets the caller through or refuses. For a scope, returns the tenant that the caller acts as. */

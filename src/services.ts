@@ -4,6 +4,7 @@ import type { Enqueue } from './deliveries/job.ts';
 import { EgressClient } from './egress/egress-client.ts';
 import { parsePrivateTarget } from './egress/private-targets.ts';
 import type { Logger } from './logger.ts';
+import { Metrics } from './metrics/metrics.ts';
 import { checkKeyring } from './secrets/encryption-check.ts';
 import { Keyring } from './secrets/keyring.ts';
 import { announceKeySql } from './secrets/keys-in-use.ts';
@@ -19,6 +20,7 @@ export interface Services {
   keyring: Keyring;
   egress: EgressClient;
   sandbox: Sandbox;
+  metrics: Metrics;
   enqueue: Enqueue;
 }
 
@@ -56,5 +58,6 @@ export async function openServices<Queues extends JobQueues>(
   const close = async (): Promise<void> => {
     await Promise.all([queues.close(), egress.close(), sandbox.close(), db.close()]);
   };
-  return { settings, log, db, keyring, egress, sandbox, queues, enqueue: queues.enqueue, close };
+  const metrics = new Metrics();
+  return { settings, log, db, keyring, egress, sandbox, metrics, queues, enqueue: queues.enqueue, close };
 }

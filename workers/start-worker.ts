@@ -4,6 +4,7 @@ import { Queues } from '../queues/queues.ts';
 import { healthRoutes } from '../src/http/health.ts';
 import { listen } from '../src/http/listen.ts';
 import type { Logger } from '../src/logger.ts';
+import { Scraper } from '../src/metrics/scraper.ts';
 import { openServices } from '../src/services.ts';
 import type { Settings } from '../src/settings/settings-schema.ts';
 import { startAlerts } from './alerts.ts';
@@ -44,13 +45,16 @@ export async function startWorker(settings: Settings, log: Logger): Promise<{ st
 }
 
 async function serveHealth(
-  { settings, db, queues }: WorkerServices,
+  services: WorkerServices,
   stopping: AbortSignal,
 ): Promise<Server | undefined> {
+  const { settings, db, queues } = services;
   if (!settings.WORKER_PORT) return undefined;
   const app = healthRoutes(
     { PostgreSQL: () => db.sql('select'), Redis: () => queues.redis.ping() },
     stopping,
   );
+  const scraper = new Scraper(services, () => queues.redis.status === 'ready');
+  app.get('/metrics', () => scraper.respond());
   return listen(getRequestListener(app.fetch), settings.HOST, settings.WORKER_PORT);
 }

@@ -89,6 +89,7 @@ export class Publisher {
 
     const { queued, jobs } = await storeEvents(db, await route(fresh));
     this.#services.enqueue(jobs);
+    this.#services.metrics.countEvents(fresh.length);
 
     const deliveries = new Map(fresh.map((event, index) => [event, queued[index]]));
     return requests.map(({ events }, index) => {

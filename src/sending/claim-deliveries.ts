@@ -18,6 +18,8 @@ export interface Claim {
   probe: boolean;
   epoch: number;
   attemptCount: number;
+  /** Since it was created or last replayed. */
+  queuedSeconds: number;
   eventId: string;
   type: string;
   occurredAt: number;

@@ -51,6 +51,7 @@ export class Sender {
     if (result.outcome !== 'released') this.#pacer.note(claim.endpointKey, result.timedOut === true);
     const recorded = await this.#record(result);
     this.#log(claim, result, recorded);
+    this.#services.metrics.countAttempt(claim, result, recorded);
     // A failed probe has been put back where it waited, under a new job.
     return recorded && !claim.probe ? result.retryInMs : undefined;
   }

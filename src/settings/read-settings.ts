@@ -16,10 +16,16 @@ function parse<Schema extends z.ZodType>(schema: Schema, env: Environment): z.ou
 /** The settings of a server process. Throws one error that names every missing or bad one. */
 export function readSettings(env: Environment, role: 'api' | 'worker'): Settings {
   const { ADMIN_TOKEN } = settingsSchema.shape;
-  const apiSchema = settingsSchema.refine(
-    (settings) => !settings.PUBLISH_TOKEN.some((token) => settings.ADMIN_TOKEN.includes(token)),
-    { path: ['PUBLISH_TOKEN'], error: 'must differ from ADMIN_TOKEN, or it would do all that the admin can' },
-  );
+  const apiSchema = settingsSchema
+    .refine((settings) => !settings.PUBLISH_TOKEN.some((token) => settings.ADMIN_TOKEN.includes(token)), {
+      path: ['PUBLISH_TOKEN'],
+      error: 'must differ from ADMIN_TOKEN, or it would do all that the admin can',
+    })
+    .refine(
+      ({ METRICS_TOKEN, ADMIN_TOKEN, PUBLISH_TOKEN }) =>
+        !METRICS_TOKEN.some((token) => ADMIN_TOKEN.includes(token) || PUBLISH_TOKEN.includes(token)),
+      { path: ['METRICS_TOKEN'], error: 'must differ from ADMIN_TOKEN and PUBLISH_TOKEN' },
+    );
   const schema: z.ZodType<Settings> =
     role === 'api' ? apiSchema : settingsSchema.extend({ ADMIN_TOKEN: ADMIN_TOKEN.default([]) });
   return parse(

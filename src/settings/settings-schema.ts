@@ -59,11 +59,12 @@ export const settingsSchema = z.object({
   REDIS_URL: urlOf('redis', 'rediss').describe('Redis, which holds the jobs.'),
   ADMIN_TOKEN: tokens.describe("The operator's credential."),
   PUBLISH_TOKEN: tokens.default([]).describe('Publishes for any tenant, and does nothing else.'),
+  METRICS_TOKEN: tokens.default([]).describe("Reads the API's /metrics, and does nothing else."),
   ENCRYPTION_KEY: commaSeparated(encryptionKey).describe('The first key encrypts, and all decrypt.'),
   HOST: z.string().default('127.0.0.1').describe('The address to listen on.'),
   PORT: port.default(8080).describe("The API's port."),
   PUBLIC_URL: urlOf('http', 'https').optional().describe('The base of the links that the API hands out.'),
-  WORKER_PORT: port.optional().describe("The port of a worker's health checks."),
+  WORKER_PORT: port.optional().describe("The port of a worker's health checks and metrics."),
   WORKER_CONCURRENCY: wholeNumber(1, 100_000).default(1000).describe('Attempts in flight in one worker.'),
   AUTO_RESUME: z
     .stringbool({ error: 'must be true or false' })

@@ -4,6 +4,7 @@
 create function claim_deliveries(ids uuid[], job_numbers bigint[], lease_length interval)
 returns table (
   "deliveryId" uuid, "endpointKey" integer, "jobNumber" float8, lease float8, probe boolean, epoch integer, "attemptCount" integer,
+  "queuedSeconds" float8,
   "eventId" text, type text, "occurredAt" float8, data text, changes text, client text, original text,
   "endpointId" text, url text, profile text, "sealedSecret" text, "sealedHeaders" text, "retrySchedule" float8[],
   "sealedPreviousSecret" text, transform text, "hasSource" boolean,
@@ -30,13 +31,14 @@ begin
   )
   select l.delivery_id, l.endpoint_key, l.job_number::float8, l.lease::float8, l.probe,
     (select epoch from gates where endpoint_key = l.endpoint_key),
-    (select attempt_count from deliveries where id = l.delivery_id),
+    d.attempt_count, greatest(0, date_part('epoch', now() - d.queued_at)),
     e.id collate "default", e.type collate "default", round(date_part('epoch', e.occurred_at) * 1000), e.data, e.changes, e.client, e.original,
     p.id, p.url, p.profile, coalesce(p.sealed_secret, (select sealed_secret from sources where key = p.source_key)),
     p.sealed_headers, p.retry_schedule,
     case when p.previous_secret_until > now() then p.sealed_previous_secret end, p.transform, p.source_key <> 0,
     t.key, t.id, g.name, g.allow_private_targets
   from leased l,
+    lateral (select attempt_count, queued_at from deliveries where id = l.delivery_id limit 1) d,
     lateral (select * from events where key = l.event_key limit 1) e,
     lateral (select * from endpoints where key = l.endpoint_key limit 1) p,
     lateral (select * from tenants where key = p.tenant_key limit 1) t,
