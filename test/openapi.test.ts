@@ -1,8 +1,10 @@
+import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import ajvFormats from 'ajv-formats';
 import { beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '../api/route-table.ts';
 import { succeed } from './support/api-client.ts';
+import { answerChecker } from './support/documented-answers.ts';
 import { usePlatform } from './support/platform.ts';
 
 const platform = usePlatform({ workers: 0 });
@@ -17,6 +19,30 @@ beforeAll(async () => {
 });
 
 const schemaOf = (part) => part?.content?.['application/json'].schema;
+
+test('is valid by the OpenAPI 3.1 schema', async () => {
+  const validator = new Validator();
+  expect(await validator.validate(structuredClone(document))).toEqual({ valid: true });
+  expect(validator.version).toBe('3.1');
+});
+
+// The test kit's client makes this check of every answer, and the route table's test calls every route.
+test('an answer that departs from it is caught', async () => {
+  const check = answerChecker(JSON.stringify(document));
+  const path = '/v1/event-types';
+  const real = await platform.admin.get(path);
+  const withFirst = (fields) => ({
+    ...real,
+    body: { ...real.body, data: [{ ...real.body.data[0], ...fields }] },
+  });
+  check('GET', path, withFirst({}));
+  expect(() => check('GET', path, withFirst({ extra: 1 }))).toThrow('additional properties');
+  expect(() => check('GET', path, withFirst({ name: undefined }))).toThrow('required property');
+  expect(() => check('GET', path, withFirst({ name: 1 }))).toThrow('must be string');
+  expect(() => check('GET', path, { ...real, status: 202 })).toThrow('no such status');
+  expect(() => check('GET', path, { ...real, status: 404 })).toThrow("required property 'error'");
+  expect(() => check('GET', '/v1/other', real)).toThrow('no such call');
+});
 
 test('has each route once, with its path parameters and with valid schemas', () => {
   expect(document).toMatchObject({ openapi: '3.1.0', servers: [{ url: platform.url }] });

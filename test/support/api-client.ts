@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { SCOPES } from '../../src/organizations/organization-entities.ts';
+import { expectDocumented } from './documented-answers.ts';
 
 /**
  * Calls the API with one token. A string or Buffer body goes as it is. Each call resolves to
- * `{status, headers, text, body}`.
+ * `{status, headers, text, body}`, and rejects if the answer departs from the OpenAPI document.
  */
 export function apiClient(baseUrl, token, defaultHeaders = {}) {
   async function call(method, path, body, headers = {}) {
@@ -22,12 +23,14 @@ export function apiClient(baseUrl, token, defaultHeaders = {}) {
     });
     const text = await response.text();
     const isJson = response.headers.get('content-type')?.includes('json');
-    return {
+    const answer = {
       status: response.status,
       headers: response.headers,
       text,
       body: isJson ? JSON.parse(text) : undefined,
     };
+    expectDocumented(method, response.url, answer);
+    return answer;
   }
   return {
     token,
@@ -106,13 +109,12 @@ export async function createTenant(platform, { environment = 'test', organizatio
     deliveries: (query = {}) => client.all(`/v1/webhook-deliveries?${new URLSearchParams(query)}`),
     /** Waits until the event's newest delivery matches, and returns it. */
     async delivery(eventId, expected = {}) {
-      let found;
       const newest = async () => {
-        [found] = await tenant.deliveries({ eventId });
+        const [found] = await tenant.deliveries({ eventId });
+        expect(found ?? 'no delivery').toMatchObject({ eventId, ...expected });
         return found;
       };
-      await expect.poll(newest).toMatchObject(expected);
-      return found;
+      return vi.waitFor(newest, { timeout: 30_000, interval: 50 });
     },
   };
   return tenant;

@@ -8,6 +8,7 @@ import { queuePrefix } from '../../queues/queues.ts';
 import { apiClient, createTenant } from './api-client.ts';
 import { readCertificates } from './certificates.ts';
 import { cloneDatabase } from './databases.ts';
+import { loadDocument } from './documented-answers.ts';
 import { spawnCommand } from './processes.ts';
 import { startReceiver } from './receiver.ts';
 
@@ -55,7 +56,9 @@ export async function startPlatform({ workers = 1, env = {}, postgresUrl, redisU
     /** Without a PORT in `overrides`, it takes the first API's place. */
     async startApi(overrides = {}, nodeOptions = []) {
       const started = await start('api', overrides, nodeOptions);
-      return { ...started, url: `http://127.0.0.1:${overrides.PORT ?? settings.PORT}` };
+      const url = `http://127.0.0.1:${overrides.PORT ?? settings.PORT}`;
+      await loadDocument(url);
+      return { ...started, url };
     },
     async startReceiver({ https = false, ...options } = {}) {
       const receiver = await startReceiver({ ...options, tls: https ? certificates : undefined });
