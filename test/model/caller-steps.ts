@@ -1,0 +1,103 @@
+import { expect } from 'vitest';
+import { startBacklogTask } from '../../src/deliveries/backlog-tasks.ts';
+import { resendDelivery } from '../../src/deliveries/resend-delivery.ts';
+import { sendEvent } from '../../src/deliveries/send-event.ts';
+import { deleteEndpoint } from '../../src/endpoints/delete-endpoint.ts';
+import { recoverEndpoint } from '../../src/endpoints/recover-endpoint.ts';
+import { updateEndpoint } from '../../src/endpoints/update-endpoint.ts';
+import { PUBLISHED } from '../../src/events/store-events.ts';
+import { updateOrganization } from '../../src/organizations/change-organizations.ts';
+
+/** Commands are made before the state that they meet, so they name things by a number that wraps round. */
+export const pick = (list, number) => list[number % list.length];
+
+const refusalOf = (call) =>
+  call.then(
+    () => undefined,
+    (error) => error.code ?? Promise.reject(error),
+  );
+
+function onEndpoint(step) {
+  return async (model, engine, number, ...rest) => {
+    const endpoint = pick(
+      model.endpoints.filter(({ deleted }) => !deleted),
+      number,
+    );
+    if (endpoint) await step(model, engine, endpoint, engine.endpoints.get(endpoint.id), ...rest);
+  };
+}
+
+/** What people ask of the API. Each step is taken by both the model and the engine. */
+export const callerSteps = {
+  async publish(model, { publisher, tenant }, keys) {
+    const events = keys.map((key, index) => {
+      const number = model.now * 10 + index;
+      return { id: `event-${number}`, number, key };
+    });
+    const shared = {
+      tenantKey: tenant.key,
+      sourceKey: PUBLISHED,
+      type: 'member.created',
+      occurredAt: new Date(),
+    };
+    const receipts = await publisher.publishAll(
+      events.map(({ id, key }) => ({
+        ...shared,
+        id,
+        orderingKey: key,
+        data: '{}',
+        client: null,
+        changes: null,
+      })),
+      (refusal) => refusal,
+    );
+    expect(receipts.map(({ deliveries }) => deliveries)).toEqual(events.map((event) => model.publish(event)));
+  },
+
+  async resend(model, { services, tenant }, number, how) {
+    const delivery = pick(model.deliveries, number);
+    if (!delivery) return;
+    expect(await refusalOf(resendDelivery(services, tenant, delivery.id, how))).toBe(
+      model.resend(delivery, how),
+    );
+  },
+
+  send: onEndpoint(async (model, { services, tenant }, endpoint, real, number) => {
+    const event = pick(model.events, number);
+    if (event)
+      model.queue(endpoint, event).id = (await sendEvent(services, tenant, real, event.id)).deliveryId;
+  }),
+
+  switch: onEndpoint(async (model, { services, tenant }, endpoint, _, isActive) => {
+    await updateEndpoint(services, tenant, endpoint.id, { isActive });
+    if (isActive) model.switchOn(endpoint);
+    else model.switchOff(endpoint, false);
+  }),
+
+  pause: onEndpoint(async (_, { services, tenant }, endpoint, __, paused) => {
+    await updateEndpoint(services, tenant, endpoint.id, { paused });
+    endpoint.paused = paused;
+  }),
+
+  async suspend(model, { services, tenant }, suspended) {
+    await updateOrganization(services, tenant.organizationId, { suspended });
+    model.suspended = suspended;
+  },
+
+  recover: onEndpoint(async (model, { services }, endpoint, real) => {
+    expect(await refusalOf(recoverEndpoint(services, real, {}))).toBe(
+      endpoint.active ? undefined : 'endpoint_off',
+    );
+    if (endpoint.active) endpoint.tasks.push({ kind: 'recover', at: model.now });
+  }),
+
+  abandon: onEndpoint(async (model, { services }, endpoint, real) => {
+    await startBacklogTask(services, real.key, 'abandon', {});
+    endpoint.tasks.push({ kind: 'abandon', at: model.now });
+  }),
+
+  delete: onEndpoint(async (model, { services }, endpoint, real) => {
+    await deleteEndpoint(services, real);
+    model.delete(endpoint);
+  }),
+};
