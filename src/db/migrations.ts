@@ -2,8 +2,10 @@ import { Migration001Core } from './migrations/001-core.ts';
 import { Migration002Sources } from './migrations/002-sources.ts';
 import { Migration003Kustomer } from './migrations/003-kustomer.ts';
 import { Migration004Alerts } from './migrations/004-alerts.ts';
+import { Migration005Portal } from './migrations/005-portal.ts';
 import { Migration006Feed } from './migrations/006-feed.ts';
 import { Migration007Erasure } from './migrations/007-erasure.ts';
+import { Migration008LogIndexes } from './migrations/008-log-indexes.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
 export const MIGRATIONS = [
@@ -11,6 +13,8 @@ export const MIGRATIONS = [
   { name: '002-sources', class: Migration002Sources },
   { name: '003-kustomer', class: Migration003Kustomer },
   { name: '004-alerts', class: Migration004Alerts },
+  { name: '005-portal', class: Migration005Portal },
   { name: '006-feed', class: Migration006Feed },
   { name: '007-erasure', class: Migration007Erasure },
+  { name: '008-log-indexes', class: Migration008LogIndexes },
 ];

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { Conditions } from '../db/conditions.ts';
 import type { Session } from '../db/database.ts';
+import { withoutScans } from '../db/index-walk.ts';
 import { type Page, pageFields, toPage } from '../input/page.ts';
 import { text } from '../input/text.ts';
 import { timeRangeFields } from '../input/time.ts';
 import { Tenant, type TenantRef } from '../organizations/organization-entities.ts';
 import { conflict, notFound } from '../refusal.ts';
 import { StoredEvent } from './event-entity.ts';
+import { searchEvents } from './search-events.ts';
 
 export const MAX_PAGE_BYTES = 4 * 2 ** 20;
 
@@ -52,27 +53,10 @@ export async function findTenantOfEvent(db: Session, id: string, sourceKey?: num
 export async function listEvents(
   db: Session,
   tenant: TenantRef,
-  { type, subject, sourceId, since, until, limit, cursor }: z.output<typeof eventQuery>,
+  { limit, ...filters }: z.output<typeof eventQuery>,
 ): Promise<Page<StoredEvent>> {
-  const where = new Conditions()
-    .add((key) => `tenant_key = ${key}`, tenant.key)
-    .add((name) => `type = ${name}`, type)
-    // The first condition lets the planner use the index of sources' events.
-    .add(
-      (id) =>
-        `source_key <> 0 and source_key = (select key from sources where tenant_key = $1 and id = ${id})`,
-      sourceId,
-    )
-    .add((list) => `subjects @> ${list}`, subject === undefined ? undefined : [subject])
-    .add((time) => `received_at >= ${time}`, since)
-    .add((time) => `received_at <= ${time}`, until)
-    .add((time, key) => `(received_at, key) < (${time}, ${key})`, cursor && new Date(cursor[0]), cursor?.[1]);
-  const rows = await db.sql<{ key: number; time: number; bytes: number }>(
-    `select key::float8, round(date_part('epoch', received_at) * 1000) as time,
-       octet_length(data) + coalesce(octet_length(changes), 0) + coalesce(octet_length(client), 0)
-         + coalesce(octet_length(subjects::text), 0) as bytes
-     from events where ${where} order by received_at desc, events.key desc limit ${where.bind(limit + 1)}`,
-    where.parameters,
+  const rows = await withoutScans(db, (tx) =>
+    searchEvents(tx, { ...filters, tenantKey: tenant.key }, limit + 1),
   );
   let bytes = 0;
   const fitting = rows.filter((row) => {

@@ -1,24 +1,16 @@
 import { purgeIncidents } from '../alerts/incidents.ts';
 import type { Session } from '../db/database.ts';
+import { purgeGrants } from '../portal/grants.ts';
 import { forgetSources } from '../sources/forget-sources.ts';
-
-/** An event can have 100 deliveries, so a batch is at most 20,000 of them. */
-const BATCH_SIZE = 200;
-
-type Place = [receivedAt: string, key: number];
-
-export interface Purged {
-  events: number;
-  deliveries: number;
-  attempts: number;
-}
+import { type Purged, type PurgeRun, purgeTenant } from './purge-tenant.ts';
 
 /**
  * Removes events older than the retention, and all of a deleted organization's, in small transactions.
- * An event with an unfinished delivery stays.
+ * An event with an unfinished delivery stays. With `stopping` it is the worker's job, which runs every minute
+ * beside the traffic: it rests between batches, and looks again at only so many spared events in one run.
  */
 export async function purge(db: Session, retentionMs: number, stopping?: AbortSignal): Promise<Purged> {
-  const total: Purged = { events: 0, deliveries: 0, attempts: 0 };
+  const run: PurgeRun = { db, stopping, total: { events: 0, deliveries: 0, attempts: 0 } };
   const tenants = await db.sql<{ key: number; cutoff: string }>(
     // The keys come from the events, one index lookup each: a late publish can outlive its tenant's row.
     `with recursive owners(key) as (
@@ -33,25 +25,11 @@ export async function purge(db: Session, retentionMs: number, stopping?: AbortSi
      where (select min(received_at) from events where tenant_key = t.key) < cutoff`,
     [`${Math.ceil(retentionMs / 1000)} s`],
   );
-  for (const { key, cutoff } of tenants) {
-    let after: Place | null = ['-infinity', 0];
-    while (after && !stopping?.aborted) {
-      const batch: Purged & { last: Place | null } = await db.call(
-        'purge_events',
-        key,
-        cutoff,
-        ...after,
-        BATCH_SIZE,
-      );
-      total.events += batch.events;
-      total.deliveries += batch.deliveries;
-      total.attempts += batch.attempts;
-      after = batch.last;
-    }
-  }
+  for (const { key, cutoff } of tenants) await purgeTenant(run, key, cutoff);
   await purgeIncidents(db, retentionMs);
+  await purgeGrants(db);
   await forgetDeleted(db);
-  return total;
+  return run.total;
 }
 
 /** A deleted endpoint's row waits out any publish that was routed to it just before the deletion. */

@@ -5,31 +5,40 @@ returns jsonb
 language plpgsql as $$
 declare
   keys bigint[];
+  -- A locked row stays where it is, so it can be removed without a second look in the index.
+  addresses tid[];
+  last_time timestamptz;
   last jsonb;
+  unfinished bigint[];
   delivery_ids uuid[];
   attempt_count integer;
 begin
-  select array_agg(key), (array_agg(jsonb_build_array(received_at, key) order by received_at desc, key desc))[1]
-  into keys, last
+  select coalesce(array_agg(key), '{}'), array_agg(ctid), max(received_at) into keys, addresses, last_time
   from (
-    select key, received_at from events
+    select key, ctid, received_at from events
     where tenant_key = tenant and received_at < cutoff and (received_at, key) > (after_time, after_key)
-    order by received_at, key limit batch_size
+    order by received_at, key limit batch_size for update skip locked
   ) expired;
+  last := case when keys <> '{}' then jsonb_build_array(last_time, keys[cardinality(keys)]) end;
 
-  -- Whatever opens a delivery of a stored event locks the event first. So once these are locked, a second
-  -- look, with a fresh snapshot, is final. The first spares events that wait for long the cost of a lock.
-  keys := array(select key from events where key = any(settled_events(keys)) for update skip locked);
-  keys := settled_events(keys);
-  perform note_purge(tenant, keys);
+  -- Whatever opens a delivery of a stored event locks the event first, so this look, with a fresh snapshot, is final.
+  unfinished := array(
+    select distinct event_key from deliveries d
+    where event_key = any(keys) and status <> 'delivered' and (select true from open_deliveries where delivery_id = d.id));
+  if unfinished <> '{}' then
+    select coalesce(array_agg(key), '{}'), array_agg(address) into keys, addresses
+    from unnest(keys, addresses) locked(key, address) where key not in (select unnest(unfinished));
+  end if;
+  perform note_purge(tenant, keys[cardinality(keys):]);
 
   with removed as (delete from deliveries where event_key = any(keys) returning id)
   select array(select id from removed) into delivery_ids;
   delete from attempts where delivery_id = any(delivery_ids);
   get diagnostics attempt_count = row_count;
   delete from missed_events where event_key = any(keys);
-  delete from events where key = any(keys);
+  delete from events where ctid = any(addresses);
 
   return jsonb_build_object(
-    'events', cardinality(keys), 'deliveries', cardinality(delivery_ids), 'attempts', attempt_count, 'last', last);
+    'events', cardinality(keys), 'deliveries', cardinality(delivery_ids), 'attempts', attempt_count,
+    'spared', cardinality(unfinished), 'last', last);
 end $$;
