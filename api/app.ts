@@ -10,8 +10,10 @@ import { inbound } from './inbound.ts';
 import { LoadLimits } from './load-limits.ts';
 import { type ApiEnv, mountRoute } from './mount-route.ts';
 import { openApiDocument } from './openapi.ts';
+import { webPages } from './portal/web-pages.ts';
 import type { ApiServices } from './route.ts';
 import { ROUTES } from './route-table.ts';
+import { serveMetrics } from './serve-metrics.ts';
 
 export function createApp(services: ApiServices, queues: Queues, stopping: AbortSignal): Hono<ApiEnv> {
   const { db, log, settings } = services;
@@ -21,12 +23,15 @@ export function createApp(services: ApiServices, queues: Queues, stopping: Abort
   app.post(`${INBOUND_PATH}/:id`, inbound(services.gateway, limits));
   // Publishing goes on without Redis, so the API is ready without it.
   app.route('/', healthRoutes({ PostgreSQL: () => db.sql('select') }, stopping));
+  app.get('/metrics', serveMetrics(services, queues));
   app.route(BULL_BOARD_PATH, bullBoard(queues, settings));
   let document: object | undefined;
-  app.get('/openapi.json', (c) => {
+  const openApi = (): object => {
     document ??= openApiDocument(ROUTES, publicUrl(settings));
-    return c.json(document);
-  });
+    return document;
+  };
+  app.get('/openapi.json', (c) => c.json(openApi()));
+  app.route('/', webPages(services, limits, openApi));
   app.notFound((c) =>
     errorResponse(new Refusal('not_found', `There is no ${c.req.method} call at this path.`), c, log),
   );

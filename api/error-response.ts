@@ -6,7 +6,7 @@ import type { Logger } from '../src/logger.ts';
 import { Refusal, type RefusalKind } from '../src/refusal.ts';
 import { type ErrorFormat, type Fault, PLAIN_ERRORS } from './error-formats.ts';
 
-const STATUSES: Record<RefusalKind, ContentfulStatusCode> = {
+export const STATUSES: Record<RefusalKind, ContentfulStatusCode> = {
   malformed_json: 400,
   unauthorized: 401,
   feature_not_in_plan: 402,

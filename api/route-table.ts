@@ -13,6 +13,7 @@ import { kustomerLogRoutes } from './routes/kustomer-log.ts';
 import { kustomerWebhookRoutes } from './routes/kustomer-webhooks.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { organizationRoutes } from './routes/organizations.ts';
+import { portalLinkRoutes } from './routes/portal-links.ts';
 import { previewRoutes } from './routes/preview.ts';
 import { sourceRoutes } from './routes/sources.ts';
 
@@ -29,6 +30,7 @@ export const ROUTES: Route[] = [
   ...kustomerAppRoutes,
   ...kustomerLogRoutes,
   ...alertRoutes,
+  ...portalLinkRoutes,
   ...eventTypeRoutes,
   ...organizationRoutes,
   ...apiKeyRoutes,

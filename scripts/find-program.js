@@ -26,6 +26,15 @@ export function findPostgresFolder(major) {
   return folders.find((folder) => major && new RegExp(`[/@]${major}/`).test(folder)) ?? folders[0];
 }
 
+/** @returns {string | undefined} Chromium or Chrome, on PATH or where macOS keeps them. */
+export function findBrowser() {
+  const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+  const apps = ['Chromium', 'Google Chrome'].map(
+    (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
+  );
+  return names.map((name) => findProgram(name)).find(Boolean) ?? apps.find(isExecutable);
+}
+
 /** @returns {string[]} */
 function pathFolders() {
   return (process.env.PATH ?? '').split(delimiter).filter(Boolean);

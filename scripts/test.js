@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { CHECKOUT, ensurePackages } from './ensure-packages.js';
 import { ensurePrograms, servers, tool } from './ensure-programs.js';
+import { ensurePromtool } from './ensure-promtool.js';
+import { findBrowser } from './find-program.js';
 import { continueUnderNode24 } from './node-24.js';
 import { reportSetUpErrors } from './set-up-error.js';
 
@@ -12,7 +14,11 @@ await reportSetUpErrors(async () => {
     tool('python3'),
     tool('openssl'),
     tool('curl'),
+    tool('tinyproxy', 'tinyproxy-bin'),
+    tool('pg_dump', 'postgresql-client', 'postgresql@17'),
+    { name: 'Chromium', apt: 'chromium', brew: 'google-chrome', find: findBrowser },
   ]);
+  await ensurePromtool();
   await continueUnderNode24([
     join(CHECKOUT, 'node_modules/vitest/vitest.mjs'),
     'run',

@@ -6,7 +6,7 @@ import { findEndpoint } from '../../src/endpoints/find-endpoints.ts';
 import { recoverEndpoint } from '../../src/endpoints/recover-endpoint.ts';
 import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { identifier, text } from '../../src/input/text.ts';
-import { timeRangeFields } from '../../src/input/time.ts';
+import { timeRange } from '../../src/input/time.ts';
 import { defineRoute, type Route } from '../route.ts';
 
 const action = {
@@ -15,13 +15,6 @@ const action = {
   params: z.object({ id: identifier }),
   status: 202,
 } as const;
-
-const timeRange = z
-  .strictObject(timeRangeFields)
-  .refine(({ since, until }) => !since || !until || since <= until, {
-    path: ['until'],
-    error: 'must not be before since',
-  });
 
 const sent = z.object({ eventId: z.string(), deliveryId: z.string(), status: z.literal('pending') });
 

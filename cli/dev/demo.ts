@@ -97,6 +97,10 @@ export async function showDelivery(
   }
 }
 
+export async function makePortalLink({ apiUrl, keys }: Demo): Promise<string> {
+  return (await apiCaller(apiUrl, keys.test)<{ url: string }>('POST', '/v1/portal-links')).url;
+}
+
 /** For `catch`: the user may have changed the demo, by retiring its event type say, and that stops nothing. */
 export function reportRefusal(error: unknown): void {
   if (!(error instanceof ApiRefusal)) throw error;

@@ -4,7 +4,7 @@ import { type Demo, SAMPLE_EVENT } from './demo.ts';
 import { command, heading, table } from './terminal.ts';
 
 /** The keys, the links, and commands that each work on their own when pasted into a shell. */
-export function printGuide(demo: Demo, logFile: string): void {
+export function printGuide(demo: Demo, portalLink: string, logFile: string): void {
   const { apiUrl, adminToken, keys, organizationId } = demo;
   const curl = (token: string, method: string, path: string, body?: object): void => {
     const words = ['curl', '-w', '\\n', ...(method === 'PATCH' ? ['-X', method] : []), `${apiUrl}${path}`];
@@ -14,7 +14,10 @@ export function printGuide(demo: Demo, logFile: string): void {
 
   heading('Hookwright is running');
   table([
+    ['Portal', portalLink, 'works once'],
+    ['Operator', `${apiUrl}/operator`, 'sign in with the admin token; it opens any portal'],
     ['API', apiUrl],
+    ['Reference', `${apiUrl}/docs`],
     ['Queues', `${apiUrl}/admin/queues`, 'any user name; the admin token is the password'],
     ['Admin token', adminToken],
     ['Test key', keys.test],

@@ -4,7 +4,7 @@ import { startApi } from '../../api/start-api.ts';
 import { migrate } from '../../src/db/migrate.ts';
 import { StartupError } from '../../src/startup-error.ts';
 import { startWorker } from '../../workers/start-worker.ts';
-import { prepareDemo, registerReceiver, reportRefusal, showDelivery } from './demo.ts';
+import { makePortalLink, prepareDemo, registerReceiver, reportRefusal, showDelivery } from './demo.ts';
 import { createDevLogger } from './dev-logger.ts';
 import { readDevSettings } from './dev-settings.ts';
 import { keptFreePort } from './free-port.ts';
@@ -82,5 +82,5 @@ async function start(started: AsyncDisposableStack, stopping: AbortController): 
   started.adopt(await startWorker(settings, log), (worker) => worker.stop());
 
   await showDelivery(demo, receiver, stopping.signal).catch(reportRefusal);
-  printGuide(demo, logFile);
+  printGuide(demo, await makePortalLink(demo), logFile);
 }

@@ -78,6 +78,11 @@ export async function listEventTypes(
   return mapPage(page, present);
 }
 
+/** The whole catalog, by name, for people to pick from. */
+export async function listAllEventTypes(db: Session): Promise<EventTypeView[]> {
+  return (await db.em.find(EventType, { retiredAt: null }, { orderBy: { name: 'asc' } })).map(present);
+}
+
 function present({
   name,
   description = null,

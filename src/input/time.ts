@@ -57,3 +57,10 @@ export const time = z
   });
 
 export const timeRangeFields = { since: time.optional(), until: time.optional() };
+
+export const timeRange = z
+  .strictObject(timeRangeFields)
+  .refine(({ since, until }) => !since || !until || since <= until, {
+    path: ['until'],
+    error: 'must not be before since',
+  });

@@ -12,12 +12,24 @@ import { badRequests } from './bad-requests.ts';
 import { createResources, requestFor, send } from './route-fixtures.ts';
 
 /** All that is served without a row in the route table. Each guards itself, and has tests of its own. */
-const OUTSIDE_THE_TABLE = ['/healthz', '/readyz', '/openapi.json', '/admin/queues', '/in'];
+const OUTSIDE_THE_TABLE = [
+  '/healthz',
+  '/readyz',
+  '/metrics',
+  '/openapi.json',
+  '/admin/queues',
+  '/portal',
+  '/operator',
+  '/docs',
+  '/assets',
+  '/in',
+];
 /** For a longer search: FUZZ_RUNS=2000 FUZZ_SEED=7. */
 const FUZZ = { numRuns: Number(process.env.FUZZ_RUNS ?? 25), seed: Number(process.env.FUZZ_SEED ?? 1) };
 
 const PUBLISH_TOKEN = 'p'.repeat(32);
-const platform = usePlatform({ workers: 0, env: { PUBLISH_TOKEN } });
+const METRICS_TOKEN = 'm'.repeat(32);
+const platform = usePlatform({ workers: 0, env: { PUBLISH_TOKEN, METRICS_TOKEN } });
 const routes = ROUTES.map((route) => [`${route.method} ${route.path}`, route]);
 const scopeOf = ({ access }) => (access === 'publish' ? 'events:write' : access);
 let receiver;
@@ -62,6 +74,7 @@ describe('who may call', () => {
 
     expect(await status(platform.client(), asOwner), 'no key').toBe(401);
     expect(await status(platform.client(`${owned.tenant.token}x`)), 'a made-up key').toBe(401);
+    expect(await status(platform.client(METRICS_TOKEN), asOwner), 'the metrics token').toBe(403);
     if (route.access !== 'publish')
       expect(await status(platform.client(PUBLISH_TOKEN), asOwner), 'the publish token').toBe(403);
     if (route.access === 'any-key') return;

@@ -1,0 +1,14 @@
+/** Posts the token in a portal link's fragment, but only once a person is looking at the page. */
+export function enterWithLink() {
+  const form = document.getElementById('enter');
+  const field = form?.querySelector('input');
+  if (!(form instanceof HTMLFormElement) || !field) return;
+  const enter = () => {
+    // A page that is being prerendered is hidden.
+    if (document.hidden) return document.addEventListener('visibilitychange', enter, { once: true });
+    field.value = location.hash;
+    history.replaceState(null, '', location.pathname);
+    form.submit();
+  };
+  enter();
+}

@@ -1,0 +1,87 @@
+import type { Context, Hono } from 'hono';
+import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
+import { leaveNotice, type Notice, takeNotice } from '../../src/portal/notices.ts';
+import { notFound, Refusal } from '../../src/refusal.ts';
+import { STATUSES } from '../error-response.ts';
+import type { ApiEnv } from '../mount-route.ts';
+import { readForm } from './form.ts';
+import { type Outcome, type Page, pathParameters, type View, type Visit } from './page.ts';
+import { rootOf } from './session-cookie.ts';
+import type { Html } from './ui/html.ts';
+import { refusalView } from './ui/refusal-view.ts';
+
+export type Admitted<V extends Visit> = Omit<V, 'params' | 'form'>;
+
+/** The pages behind one kind of session. */
+export interface Area<V extends Visit> {
+  pages: Page<V>[];
+  admit(c: Context): Promise<Admitted<V> | Response>;
+  frame(visit: Admitted<V>, view: View, section: string, notice?: Notice): Html;
+}
+
+const givenParameters = pathParameters.partial();
+
+export function mountPages<V extends Visit>(app: Hono<ApiEnv>, prefix: string, area: Area<V>): void {
+  const serve = async (c: Context<ApiEnv>, page: Page<V> | undefined): Promise<Response> => {
+    const admitted = await area.admit(c);
+    if (admitted instanceof Response) return admitted;
+    try {
+      const params = givenParameters.safeParse(c.req.param()).data;
+      if (!page || !params) throw notFound('page');
+      checkScopes(admitted, page, c.req.method);
+      if (page.showsPayload) await c.var.pass.makeRoomForAnswer(4 * MAX_EVENT_BYTES);
+      const visit = { ...admitted, params, form: await readForm(c) } as V;
+      return await (c.req.method === 'POST' ? submit(area, page, visit) : show(area, page, visit));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const view = refusalView(error, admitted.base);
+      return c.html(area.frame(admitted, view, page?.section ?? ''), STATUSES[error.kind]);
+    }
+  };
+  for (const page of area.pages) {
+    if (page.show) app.get(prefix + page.path, (c) => serve(c, page));
+    if (page.submit) app.post(prefix + page.path, (c) => serve(c, page));
+  }
+  app.all(`${prefix}/*`, (c) => serve(c, undefined));
+}
+
+function checkScopes<V extends Visit>({ session }: Admitted<V>, page: Page<V>, method: string): void {
+  const writes = page.needs.includes('webhooks:write') || (method === 'POST' && !page.harmless);
+  if (writes && !session.scopes.includes('webhooks:write'))
+    throw new Refusal('missing_scope', 'This session is read-only, so it can change nothing.');
+  if (page.needs.includes('webhooks:read') && !session.scopes.includes('webhooks:read'))
+    throw new Refusal('missing_scope', 'This session may add endpoints, but not read what is there.');
+}
+
+function pathOf({ context, services }: Visit): string {
+  return rootOf(services.settings) + new URL(context.req.url).pathname.replace(/\/$/, '');
+}
+
+async function show<V extends Visit>(area: Area<V>, page: Page<V>, visit: V): Promise<Response> {
+  const { context: c, services, session, form } = visit;
+  const view = (await page.show?.(visit)) as View | Response;
+  if (view instanceof Response) return view;
+  // Another tab's self-refresh, or a prefetch, must not take a secret that is meant for a person's eyes.
+  const isSeen = c.req.raw.method === 'GET' && !c.req.header('x-refresh') && !c.req.header('sec-purpose');
+  const notice = isSeen ? await takeNotice(services, session, pathOf(visit)) : undefined;
+  return c.html(
+    area.frame(visit, view, page.section, notice),
+    form.refusal ? STATUSES[form.refusal.kind] : 200,
+  );
+}
+
+async function submit<V extends Visit>(area: Area<V>, page: Page<V>, visit: V): Promise<Response> {
+  let result: Outcome | View;
+  try {
+    result = (await page.submit?.(visit)) as Outcome | View;
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.kind === 'not_found') throw error;
+    visit.form.refusal = error;
+    if (page.show) return show(area, page, visit);
+    result = { to: pathOf(visit).replace(/\/[^/]*$/, ''), notice: { text: error.message, failed: true } };
+  }
+  if (!('to' in result)) return visit.context.html(area.frame(visit, result, page.section));
+  if (result.notice)
+    await leaveNotice(visit.services, visit.session, result.to.replace(/\?.*/, ''), result.notice);
+  return visit.context.redirect(result.to, 303);
+}

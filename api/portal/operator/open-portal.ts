@@ -1,0 +1,29 @@
+import { notFound } from '../../../src/refusal.ts';
+import type { Page, Visit } from '../page.ts';
+import { baseOf, startSession } from '../session-cookie.ts';
+import type { Html } from '../ui/html.ts';
+import { badge, postButton } from '../ui/parts.ts';
+
+/** The places in a portal that the operator's pages lead to. */
+const PLACE = /^\/(endpoints\/[\w:-]+|event\?[\w%&=*.+-]+)$/;
+
+export function portalButton({ base }: Visit, tenantId: string, label: string, place = ''): Html {
+  return postButton(`${base}/open-portal`, label, 'small', { tenantId, place });
+}
+
+export function environmentBadge(environment: string | undefined): Html {
+  return environment === 'live' ? badge('good', 'Live') : badge('warn', 'Test');
+}
+
+export const openPortalPage: Page<Visit> = {
+  path: '/open-portal',
+  section: 'Organizations',
+  needs: [],
+  async submit({ context, services, session, form }) {
+    const tenant = await services.directory.tenantById(form.typed('tenantId'));
+    if (!tenant) throw notFound('tenant');
+    await startSession(context, services, tenant, session);
+    const place = form.typed('place');
+    return { to: baseOf(services.settings, tenant) + (PLACE.test(place) ? place : '') };
+  },
+};

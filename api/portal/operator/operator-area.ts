@@ -1,0 +1,44 @@
+import { BULL_BOARD_PATH } from '../../bull-board.ts';
+import type { Area } from '../mount-pages.ts';
+import type { Page, PortalServices, Visit } from '../page.ts';
+import { baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
+import { framedPage, type NavigationEntry } from '../ui/document.ts';
+import { keyPages } from './api-keys.ts';
+import { catalogPages } from './catalog.ts';
+import { findEventPage } from './find-event.ts';
+import { openPortalPage } from './open-portal.ts';
+import { organizationFormPages } from './organization-form.ts';
+import { organizationPages } from './organizations.ts';
+import { overviewPage } from './overview.ts';
+
+export const OPERATOR_PAGES: Page<Visit>[] = [
+  overviewPage,
+  findEventPage,
+  openPortalPage,
+  ...organizationPages,
+  ...organizationFormPages,
+  ...keyPages,
+  ...catalogPages,
+  { path: '/sign-out', section: '', needs: [], submit: signOut },
+];
+
+export function operatorArea(services: PortalServices): Area<Visit> {
+  const [root, base] = [rootOf(services.settings), baseOf(services.settings, null)];
+  const mode = { kind: 'operator', label: 'Operator', note: 'Every organization, test and live.' } as const;
+  const entries: NavigationEntry[] = [
+    ['Overview', 'pulse', base],
+    ['Organizations', 'people', `${base}/organizations`],
+    ['Find an event', 'search', `${base}/event`],
+    ['Event catalog', 'book', `${base}/catalog`],
+    ['Bull Board', 'layers', root + BULL_BOARD_PATH],
+  ];
+  return {
+    pages: OPERATOR_PAGES,
+    async admit(context) {
+      const session = await findSession(context, services, null);
+      return session ? { context, services, session, base } : context.redirect(`${base}/sign-in`, 303);
+    },
+    frame: (_, view, section, notice) =>
+      framedPage({ root, base, name: 'Hookwright', mode, entries, section, notice }, view),
+  };
+}

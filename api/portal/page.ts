@@ -1,0 +1,74 @@
+import type { Context } from 'hono';
+import { z } from 'zod';
+import { typeName } from '../../src/catalog/definition.ts';
+import { identifier } from '../../src/input/text.ts';
+import type { Organization, TenantRef } from '../../src/organizations/organization-entities.ts';
+import type { Activity } from '../../src/portal/activity.ts';
+import type { PortalScope, StoredGrant } from '../../src/portal/grants.ts';
+import type { Notice } from '../../src/portal/notices.ts';
+import type { ApiServices } from '../route.ts';
+import type { Form } from './form.ts';
+import type { Content } from './ui/html.ts';
+
+/** A path parameter's name says its shape. A path that doesn't fit is a 404. */
+export const pathParameters = z.object({ id: identifier, uuid: z.guid(), keyId: z.guid(), name: typeName });
+
+export interface PortalServices extends ApiServices {
+  activity: Activity;
+}
+
+/** One request of a signed-in browser. */
+export interface Visit {
+  context: Context;
+  services: PortalServices;
+  session: StoredGrant;
+  /** The path that this area's links start with, as the browser sees it. */
+  base: string;
+  params: z.output<typeof pathParameters>;
+  /** The body of a POST, or else the query. */
+  form: Form;
+}
+
+export interface TenantVisit extends Visit {
+  tenant: TenantRef;
+  organization: Organization;
+  canRead: boolean;
+  canWrite: boolean;
+}
+
+export interface View {
+  title: string;
+  /** The page above this one. */
+  up?: [label: string, href: string];
+  badge?: Content;
+  lead?: Content;
+  actions?: Content;
+  body: Content;
+}
+
+/** Where the browser goes after a change, so that reloading doesn't repeat it. */
+export interface Outcome {
+  to: string;
+  notice?: Notice;
+}
+
+/**
+ * One row of a page table, from which come the server and its access tests. A refusal from `submit` goes
+ * back to `show`, beside its field. Without a `show`, it goes to the page one level up.
+ */
+export interface Page<V extends Visit = TenantVisit> {
+  path: string;
+  /** The label of the navigation entry that it belongs under. */
+  section: string;
+  needs: PortalScope[];
+  /** Its POST changes nothing of the tenant's. Every other one needs `webhooks:write`. */
+  harmless?: true;
+  /** It loads an event's payload, for which room is made first. */
+  showsPayload?: true;
+  show?(visit: V): Promise<View | Response>;
+  submit?(visit: V): Promise<Outcome | View>;
+}
+
+export const READ: PortalScope[] = ['webhooks:read'];
+export const WRITE: PortalScope[] = ['webhooks:write'];
+export const READ_WRITE: PortalScope[] = [...READ, ...WRITE];

@@ -1,0 +1,153 @@
+import type { Attempt, LoggedDelivery } from '../../../src/deliveries/delivery-entities.ts';
+import { findDelivery, listAttempts } from '../../../src/deliveries/find-deliveries.ts';
+import { outgoingBody } from '../../../src/deliveries/outgoing-body.ts';
+import { resendDelivery } from '../../../src/deliveries/resend-delivery.ts';
+import { Gate } from '../../../src/endpoints/endpoint-entities.ts';
+import { StoredEvent } from '../../../src/events/event-entity.ts';
+import { type EventView, showEvents } from '../../../src/events/event-view.ts';
+import { conflict, notFound } from '../../../src/refusal.ts';
+import { type Page, READ, READ_WRITE, type TenantVisit } from '../page.ts';
+import { type Content, type Html, html } from '../ui/html.ts';
+import { icon } from '../ui/icons.ts';
+import { codeBlock, jsonBlock } from '../ui/json-view.ts';
+import { banner, card, copyable, count, facts, live, postButton } from '../ui/parts.ts';
+import { moment, relative } from '../ui/times.ts';
+import { statusBadge } from './delivery-log.ts';
+import { endpointNames } from './endpoint-parts.ts';
+import { erasedCard, eventHref } from './events.ts';
+
+const ATTEMPTS_SHOWN = 200;
+
+function attemptEntry({
+  key,
+  number,
+  probe,
+  startedAt,
+  durationMs,
+  address,
+  responseStatus,
+  responseBody,
+  error,
+}: Attempt): Html {
+  // An erasure clears the error, so the status has to tell.
+  const succeeded = Math.floor((responseStatus ?? 0) / 100) === 2;
+  return html`<li id="attempt-${key}" class="${succeeded ? 'good' : 'bad'}">${icon(succeeded ? 'check' : 'cross')}
+    <strong>${probe ? 'Probe' : `Attempt ${number}`} · ${responseStatus ? `HTTP ${responseStatus}` : 'No answer'}</strong>
+    <small>${moment(startedAt)} · ${count(durationMs)} ms${address && ` · ${address}`}</small>
+    ${error && html`<p>${error}</p>`}
+    ${responseBody && html`<details id="answer-${key}" class="boxed" ${error && 'open'}><summary>Your server's answer</summary>${codeBlock(responseBody)}</details>`}
+  </li>`;
+}
+
+/** What happens next, at the top of the timeline. */
+function nextEntry({ status, nextAttemptAt }: LoggedDelivery, gate: Gate | null): Content {
+  const entry = (title: Content, detail: Content): Html =>
+    html`<li id="next" class="info">${icon('clock')}<strong>${title}</strong><small>${detail}</small></li>`;
+  if (status === 'delivered' || status === 'abandoned') return null;
+  if (status === 'delivering') return entry('Sending now', 'Your server has ten seconds to answer.');
+  const obstacle = gate?.suspended
+    ? 'the account is suspended'
+    : !gate?.active
+      ? 'the endpoint is off'
+      : gate.paused && 'the endpoint is paused';
+  if (obstacle) return entry('Waiting', `Nothing is sent while ${obstacle}, and no attempt is used up.`);
+  return nextAttemptAt && nextAttemptAt > new Date()
+    ? entry(html`Next retry ${relative(nextAttemptAt)}`, moment(nextAttemptAt))
+    : entry('Waiting for its turn', 'It is sent as soon as the endpoint has room.');
+}
+
+async function bodyCard({ services, tenant, base }: TenantVisit, delivery: LoggedDelivery): Promise<Html> {
+  if (delivery.erased) return erasedCard();
+  const made = await outgoingBody(services, tenant, delivery);
+  if (!made.ok)
+    return card(
+      'Request body',
+      html`<div class="padded">${banner('bad', 'No body can be made', made.error)}</div>`,
+    );
+  const note = html`<p class="card-note">As an attempt would send it now, indented for reading.</p>`;
+  return card(
+    'Request body',
+    [jsonBlock(made.body), note],
+    html`<a href="${base}/deliveries/${delivery.id}/body">Exact bytes</a>`,
+  );
+}
+
+function resendPage(how: 'replay' | 'retry', text: string): Page {
+  return {
+    path: `/deliveries/:uuid/${how}`,
+    section: 'Deliveries',
+    needs: READ_WRITE,
+    async submit({ services, tenant, params, base }) {
+      await resendDelivery(services, tenant, params.uuid, how);
+      return { to: `${base}/deliveries/${params.uuid}`, notice: { text } };
+    },
+  };
+}
+
+export const deliveryPages: Page[] = [
+  {
+    path: '/deliveries/:uuid',
+    section: 'Deliveries',
+    needs: READ,
+    showsPayload: true,
+    async show(visit) {
+      const {
+        services: { db },
+        tenant,
+        params,
+        base,
+        canWrite,
+        context,
+      } = visit;
+      const delivery = await findDelivery(db, tenant, params.uuid);
+      const { id, status, endpointId, eventId, eventType, createdAt } = delivery;
+      const stored = await db.em.findOne(StoredEvent, delivery.eventKey);
+      if (!stored) throw notFound('delivery');
+      const [event] = (await showEvents(db, tenant, [stored])) as [EventView];
+      const attempts = await listAttempts(db, tenant, id, { limit: ATTEMPTS_SHOWN });
+      const gate = await db.em.findOne(Gate, delivery.endpointKey);
+      const endpoints = await endpointNames(visit);
+      const href = `${base}/deliveries/${id}`;
+      const canResend =
+        canWrite && endpoints.urls.has(endpointId) && status !== 'delivering' && !event.erased;
+      const timeline = html`<ol class="timeline">${nextEntry(delivery, gate)}${attempts.data.map(attemptEntry)}
+        <li id="queued" class="quiet">${icon('inbox')}<strong>Queued</strong><small>${moment(createdAt)}</small></li></ol>
+        ${attempts.nextCursor && html`<p class="card-note">These are the latest ${ATTEMPTS_SHOWN} attempts. The API lists them all.</p>`}`;
+      const details = facts([
+        ['Endpoint', endpoints.link(endpointId)],
+        ['Event', html`<a href="${eventHref(visit, event)}"><code>${eventId}</code></a>`],
+        ['Delivery ID', copyable(id, "the delivery's ID")],
+      ]);
+      // A self-refresh leaves the body alone, so it needn't run the transform again.
+      const body = !context.req.header('x-refresh') && (await bodyCard(visit, delivery));
+      return {
+        title: eventType,
+        up: ['Deliveries', `${base}/deliveries`],
+        badge: statusBadge(status),
+        actions: live(
+          'resend',
+          html`<div class="actions">${
+            canResend && [
+              postButton(`${href}/replay`, [icon('replay'), 'Replay']),
+              status === 'failed' && postButton(`${href}/retry`, 'Retry now', 'primary'),
+            ]
+          }</div>`,
+        ),
+        body: html`<div class="columns even">${live('attempts', card('Attempts', timeline))}<div class="stack">${card('Details', details)}${body}</div></div>`,
+      };
+    },
+  },
+  {
+    path: '/deliveries/:uuid/body',
+    section: 'Deliveries',
+    needs: READ,
+    showsPayload: true,
+    async show({ services, tenant, params, context }) {
+      const made = await outgoingBody(services, tenant, await findDelivery(services.db, tenant, params.uuid));
+      if (!made.ok) throw conflict('transform_failed', made.error);
+      return context.text(made.body);
+    },
+  },
+  resendPage('replay', 'It is queued again, with a fresh set of attempts.'),
+  resendPage('retry', 'The next attempt is queued now.'),
+];

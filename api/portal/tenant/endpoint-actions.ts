@@ -1,0 +1,141 @@
+import { listAllEventTypes } from '../../../src/catalog/event-types.ts';
+import { startBacklogTask } from '../../../src/deliveries/backlog-tasks.ts';
+import { sendExample } from '../../../src/deliveries/send-event.ts';
+import { deleteEndpoint } from '../../../src/endpoints/delete-endpoint.ts';
+import type { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
+import { recoverEndpoint } from '../../../src/endpoints/recover-endpoint.ts';
+import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
+import { parseInput } from '../../../src/input/parse-input.ts';
+import { timeRange } from '../../../src/input/time.ts';
+import { conflict, Refusal } from '../../../src/refusal.ts';
+import { type Page, READ_WRITE, type TenantVisit } from '../page.ts';
+import { type Choice, formCard, select, timeFields } from '../ui/fields.ts';
+import { type Content, html } from '../ui/html.ts';
+import { namedEndpoint } from './endpoint-parts.ts';
+
+interface Action {
+  /** Without one, the action is a single button on the endpoint's page. */
+  question?: {
+    title: string;
+    submit: string;
+    danger?: boolean;
+    fields(visit: TenantVisit, endpoint: Endpoint): Content | Promise<Content>;
+  };
+  run(visit: TenantVisit, endpoint: Endpoint): Promise<unknown>;
+  done: string;
+  leadsHome?: true;
+}
+
+function actionPage(name: string, { question, run, done, leadsHome }: Action): Page {
+  return {
+    path: `/endpoints/:id/${name}`,
+    section: 'Webhooks',
+    needs: READ_WRITE,
+    show:
+      question &&
+      (async (visit) => {
+        const { endpoint, href, up } = await namedEndpoint(visit);
+        const fields = await question.fields(visit, endpoint);
+        return {
+          title: question.title,
+          up,
+          body: formCard(visit.form, fields, { ...question, cancel: href }),
+        };
+      }),
+    async submit(visit) {
+      const { endpoint, href } = await namedEndpoint(visit);
+      await run(visit, endpoint);
+      return { to: leadsHome ? visit.base : href, notice: { text: done } };
+    },
+  };
+}
+
+const switchTo =
+  (isActive: boolean) =>
+  ({ services, tenant }: TenantVisit, { id }: Endpoint): Promise<unknown> =>
+    updateEndpoint(services, tenant, id, { isActive });
+
+const rangeFields =
+  (about: string) =>
+  ({ form }: TenantVisit): Content =>
+    html`<p>${about}</p><div class="pair">${timeFields(form)}</div>
+    <p class="hint">When we received the events. Leave both blank for all that is kept.</p>`;
+
+/** The API's own words here tell a program which call to make. */
+function inPortalWords(error: unknown): never {
+  if (error instanceof Refusal && error.code === 'endpoint_off')
+    throw conflict(error.code, 'The endpoint is switched off. Switch it on first.');
+  throw error;
+}
+
+export const endpointActionPages: Page[] = [
+  actionPage('resume', {
+    async run(visit, endpoint) {
+      await switchTo(true)(visit, endpoint);
+      await recoverEndpoint(visit.services, endpoint, {});
+    },
+    done: 'The endpoint is on, and what it missed is on its way.',
+  }),
+  actionPage('switch-on', { run: switchTo(true), done: 'The endpoint is on.' }),
+  actionPage('switch-off', { run: switchTo(false), done: 'The endpoint is off.' }),
+  actionPage('recover', {
+    question: {
+      title: 'Recover events',
+      submit: 'Recover',
+      fields: rangeFields(
+        'This sends the events that the endpoint missed, and replays its abandoned deliveries. Nothing that was delivered is sent again.',
+      ),
+    },
+    run: ({ services, form }, endpoint) =>
+      recoverEndpoint(services, endpoint, parseInput(timeRange, form.filled('since', 'until'))).catch(
+        inPortalWords,
+      ),
+    done: 'Recovery has started.',
+  }),
+  actionPage('abandon', {
+    question: {
+      title: 'Abandon waiting deliveries',
+      submit: 'Abandon',
+      danger: true,
+      fields: rangeFields(
+        'This gives up the deliveries that wait for this endpoint. You can still replay or recover them.',
+      ),
+    },
+    run: ({ services, form }, { key }) =>
+      startBacklogTask(services, key, 'abandon', parseInput(timeRange, form.filled('since', 'until'))),
+    done: 'The waiting deliveries are being abandoned.',
+  }),
+  actionPage('test', {
+    question: {
+      title: 'Send a test event',
+      submit: 'Send test',
+      async fields({ services, form }, { eventTypes }) {
+        const names = (await listAllEventTypes(services.db))
+          .filter(({ example }) => example)
+          .map(({ name }) => name);
+        form.startWith({ type: eventTypes.find((name) => names.includes(name)) });
+        const hint = "The catalog's example goes to this endpoint alone, signed like any other event.";
+        return select(
+          form,
+          { name: 'type', label: 'Event type', hint },
+          names.map((name): Choice => [name, name]),
+        );
+      },
+    },
+    run: ({ services, tenant, form }, endpoint) =>
+      sendExample(services, tenant, endpoint, form.typed('type')),
+    done: 'The test event is queued. Its result appears under Recent deliveries.',
+  }),
+  actionPage('delete', {
+    question: {
+      title: 'Delete this endpoint?',
+      submit: 'Delete endpoint',
+      danger: true,
+      fields: (_, { url }) =>
+        html`<p>Nothing more is sent to <code>${url}</code>, and its waiting deliveries are abandoned. This can't be undone.</p>`,
+    },
+    run: ({ services }, endpoint) => deleteEndpoint(services, endpoint),
+    done: 'The endpoint is deleted.',
+    leadsHome: true,
+  }),
+];

@@ -1,0 +1,107 @@
+import { listDeliveries } from '../../../src/deliveries/find-deliveries.ts';
+import { type EndpointView, showEndpoint } from '../../../src/endpoints/endpoint-view.ts';
+import type { Hour } from '../../../src/portal/activity.ts';
+import { PROFILES } from '../../../src/profiles/profiles.ts';
+import { type Page, READ, type TenantVisit } from '../page.ts';
+import { chart, totals } from '../ui/chart.ts';
+import { type Content, type Html, html, withQuery } from '../ui/html.ts';
+import { codeBlock, jsonBlock } from '../ui/json-view.ts';
+import {
+  card,
+  chips,
+  copyable,
+  count,
+  emptyState,
+  facts,
+  linkButton,
+  live,
+  NONE,
+  postButton,
+} from '../ui/parts.ts';
+import { moment, writeDuration } from '../ui/times.ts';
+import { deliveryTable } from './delivery-log.ts';
+import { healthBadge, namedEndpoint, shortUrl, trouble } from './endpoint-parts.ts';
+
+function health({ consecutiveFailures, failureLimit }: EndpointView, hours: Hour[]): Html {
+  const { succeeded, failed } = totals(hours);
+  // Rounded down, so that 100% means no failure at all.
+  const rate = succeeded + failed ? `${Math.floor((1000 * succeeded) / (succeeded + failed)) / 10}%` : NONE;
+  const figure = (label: string, value: Content): Html => html`<div><dt>${label}</dt><dd>${value}</dd></div>`;
+  return html`<div class="card"><dl class="figures">
+    ${figure('Succeeded, last 24 h', count(succeeded))}${figure('Failed, last 24 h', count(failed))}${figure('Success rate', rate)}
+    ${figure('Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit} that switch it off</small>`)}
+  </dl>${chart(hours)}</div>`;
+}
+
+function settings({ base }: TenantVisit, endpoint: EndpointView): Html {
+  const { eventTypes, headers, retrySchedule, rateLimit, filter, ignoreChangesTo, transform, sourceId } =
+    endpoint;
+  return facts([
+    ['ID', copyable(endpoint.id, "the endpoint's ID")],
+    ['Source', sourceId && html`<a href="${base}/sources/${sourceId}">${sourceId}</a>`],
+    ['Events', eventTypes.length > 0 ? chips(eventTypes) : "All of its source's"],
+    ['Profile', endpoint.profile],
+    ['Headers', headers.length > 0 && chips(headers.map(({ name }) => name))],
+    ['Retries after', retrySchedule.map(writeDuration).join(', ') || 'No retries'],
+    [
+      'Pace',
+      `Up to ${count(endpoint.maxConcurrency)} at once${rateLimit ? `, and ${rateLimit} a second` : ''}`,
+    ],
+    ['Order', endpoint.ordered ? 'In order, for each ordering key' : 'Unordered'],
+    ['If switched off', endpoint.autoResume ? 'Resumes by itself when it answers again' : 'Stays off'],
+    ['Filter', filter.text !== 'null' && html`<div class="boxed">${jsonBlock(filter.text)}</div>`],
+    ['Ignores changes to', ignoreChangesTo && chips(ignoreChangesTo)],
+    ['Transform', transform && html`<div class="boxed">${codeBlock(transform)}</div>`],
+    ['Created', moment(endpoint.createdAt)],
+  ]);
+}
+
+function management(href: string, endpoint: EndpointView): Html {
+  const secret = html`<div class="padded stack">
+    <p class="soft">Your server checks each request's signature with this secret. If it is lost or has leaked, rotate it.</p>
+    <div class="actions">${PROFILES[endpoint.profile].secretIsToken && postButton(`${href}/token`, 'Show token')}${linkButton(`${href}/rotate`, 'Rotate secret')}</div></div>`;
+  const backlog = html`<div class="padded stack">
+    <p class="soft">Send again what it missed or what ran out of attempts, or give up what is waiting.</p>
+    <div class="actions">${linkButton(`${href}/recover`, 'Recover events')}${linkButton(`${href}/abandon`, 'Abandon waiting')}</div></div>`;
+  const stop = html`<div class="padded stack">
+    <p class="soft">While it is off, events are noted and can be recovered. Deleting is for good.</p>
+    <div class="actions">${live('switch', endpoint.isActive ? postButton(`${href}/switch-off`, 'Switch off') : postButton(`${href}/switch-on`, 'Switch on only'))}${linkButton(`${href}/delete`, 'Delete')}</div></div>`;
+  return html`<div class="stack">${!endpoint.sourceId && card('Signing secret', secret)}${card('Backlog', backlog)}${card('Stop sending', stop)}</div>`;
+}
+
+export const endpointPage: Page = {
+  path: '/endpoints/:id',
+  section: 'Webhooks',
+  needs: READ,
+  async show(visit) {
+    const { services, tenant, base, canWrite } = visit;
+    const { endpoint, href } = await namedEndpoint(visit);
+    const view = await showEndpoint(services.db, endpoint);
+    const { data } = await listDeliveries(services.db, tenant, { endpointId: view.id, limit: 8 });
+    const recent = card(
+      'Recent deliveries',
+      data.length > 0
+        ? deliveryTable(visit, data)
+        : emptyState('send', 'Nothing sent yet', 'Deliveries appear here as events arrive.'),
+      html`<a href="${withQuery(`${base}/deliveries`, { endpointId: view.id })}">All deliveries</a>`,
+    );
+    const canTest = tenant.environment === 'test' && !view.sourceId;
+    const details = card('Settings', settings(visit, view));
+    return {
+      title: shortUrl(view.url),
+      up: ['Webhooks', base],
+      badge: healthBadge(view),
+      lead: view.description,
+      actions: canWrite && [
+        canTest && linkButton(`${href}/test`, 'Send a test'),
+        linkButton(`${href}/edit`, 'Edit'),
+      ],
+      body: [
+        live('trouble', trouble(visit, view)),
+        live('health', health(view, await services.activity.lastDay(endpoint.key))),
+        live('recent', recent),
+        canWrite ? html`<div class="columns">${details}${management(href, view)}</div>` : details,
+      ],
+    };
+  },
+};

@@ -1,0 +1,141 @@
+import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
+import { findSource, listSources } from '../../../src/sources/find-sources.ts';
+import { type SourceView, showSource, showSources } from '../../../src/sources/source-view.ts';
+import { type Page, READ } from '../page.ts';
+import { type Html, html } from '../ui/html.ts';
+import { icon } from '../ui/icons.ts';
+import {
+  badge,
+  banner,
+  card,
+  copyable,
+  count,
+  counted,
+  emptyState,
+  facts,
+  linkButton,
+  live,
+} from '../ui/parts.ts';
+import { table } from '../ui/table.ts';
+import { moment, relative, writeDuration } from '../ui/times.ts';
+import { endpointHref, shortUrl } from './endpoint-parts.ts';
+
+function stateBadge({ hasSecret, silentSince, lastVerifiedAt, lastRefusedAt }: SourceView): Html {
+  if (!hasSecret) return badge('warn', 'Needs its secret', 'key');
+  if (lastRefusedAt && lastRefusedAt > (lastVerifiedAt ?? new Date(0)))
+    return badge('bad', 'Refusing', 'cross');
+  if (silentSince) return badge('warn', 'Silent', 'warning');
+  return lastVerifiedAt ? badge('good', 'Receiving', 'check') : badge('quiet', 'Waiting', 'clock');
+}
+
+export const sourcePages: Page[] = [
+  {
+    path: '/sources',
+    section: 'Sources',
+    needs: READ,
+    async show({ services, tenant, base, canWrite }) {
+      const { data } = await listSources(services.db, tenant, { limit: 200 });
+      const add = canWrite && linkButton(`${base}/new-source`, [icon('plus'), 'Add source'], 'primary');
+      const rows = table(await showSources(services, data), [
+        [
+          'Source',
+          ({ id, name }) => html`<a class="row-link" href="${base}/sources/${id}">${name}</a>`,
+          'main',
+        ],
+        ['State', stateBadge],
+        ['Profile', ({ profile }) => profile],
+        ['Refused', ({ refusedRequests }) => count(refusedRequests), 'number'],
+        [
+          'Last event',
+          ({ lastVerifiedAt }) => (lastVerifiedAt ? relative(lastVerifiedAt) : 'Never'),
+          'number',
+        ],
+      ]);
+      const none = emptyState(
+        'inbox',
+        'No sources yet',
+        "Point another service's webhooks at a source. We verify and keep them, and pass them on to your endpoints with retries.",
+        add,
+      );
+      return {
+        title: 'Sources',
+        lead: "URLs that receive someone else's webhooks for you.",
+        actions: data.length > 0 && add,
+        body: html`<div class="card">${data.length > 0 ? rows : none}</div>`,
+      };
+    },
+  },
+  {
+    path: '/sources/:uuid',
+    section: 'Sources',
+    needs: READ,
+    async show(visit) {
+      const { services, tenant, params, base, canWrite } = visit;
+      const stored = await findSource(services.db, tenant, params.uuid);
+      const source = await showSource(services, stored);
+      const { lastVerifiedAt, lastRefusedAt, silentSince, heldRequests, droppedRequests, expectEventsEvery } =
+        source;
+      const href = `${base}/sources/${source.id}`;
+      const endpoints = await services.db.em.find(Endpoint, {
+        tenantKey: tenant.key,
+        sourceKey: stored.key,
+        deletedAt: null,
+      });
+      const details = facts([
+        ['URL', copyable(source.url, "the source's URL")],
+        ['Profile', source.profile],
+        ['Last event', lastVerifiedAt ? relative(lastVerifiedAt) : 'Never'],
+        [
+          'Refused',
+          html`${counted(source.refusedRequests, 'request')}${lastRefusedAt && html`, the last ${relative(lastRefusedAt)}. ${source.lastRefusedReason}`}`,
+        ],
+        ['Held', heldRequests > 0 && `${counted(heldRequests, 'request')}, until a secret verifies them`],
+        [
+          'Dropped',
+          droppedRequests > 0 && `${counted(droppedRequests, 'request')} that there was no room to hold`,
+        ],
+        ['Alerts if silent for', expectEventsEvery && writeDuration(expectEventsEvery)],
+        ['Created', moment(source.createdAt)],
+      ]);
+      const behind =
+        endpoints.length > 0
+          ? table(endpoints, [
+              [
+                'URL',
+                ({ id, url }) => html`<a href="${endpointHref(visit, id)}">${shortUrl(url)}</a>`,
+                'main',
+              ],
+            ])
+          : emptyState(
+              'hook',
+              'No endpoint gets these events yet',
+              "An endpoint behind a source gets the original bytes, signed afresh with the sender's secret.",
+            );
+      return {
+        title: source.name,
+        up: ['Sources', `${base}/sources`],
+        badge: stateBadge(source),
+        actions: canWrite && [linkButton(`${href}/delete`, 'Delete'), linkButton(`${href}/edit`, 'Edit')],
+        body: [
+          live('source', [
+            !source.hasSecret &&
+              banner(
+                'warn',
+                "Give the sender this URL, then enter the sender's secret",
+                'Until then, up to 1,000 requests are held for a day.',
+                canWrite && linkButton(`${href}/edit`, 'Enter the secret', 'primary'),
+              ),
+            silentSince &&
+              banner(
+                'warn',
+                html`Found silent ${relative(silentSince)}`,
+                'The sender may have switched its webhook off.',
+              ),
+            card('Details', details),
+          ]),
+          card('Endpoints', behind, canWrite && linkButton(`${href}/new-endpoint`, 'Add endpoint', 'small')),
+        ],
+      };
+    },
+  },
+];

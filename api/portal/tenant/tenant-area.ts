@@ -1,0 +1,102 @@
+import { Organization } from '../../../src/organizations/organization-entities.ts';
+import type { Admitted, Area } from '../mount-pages.ts';
+import type { Page, PortalServices, TenantVisit } from '../page.ts';
+import { baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
+import { framedPage, type NavigationEntry } from '../ui/document.ts';
+import { banner } from '../ui/parts.ts';
+import { alertAddressesPage } from './alert-addresses.ts';
+import { catalogPage } from './catalog.ts';
+import { deliveryPages } from './delivery.ts';
+import { deliveryLogPage } from './delivery-log.ts';
+import { endpointPage } from './endpoint.ts';
+import { endpointActionPages } from './endpoint-actions.ts';
+import { endpointFormPages } from './endpoint-form.ts';
+import { endpointListPage } from './endpoint-list.ts';
+import { endpointSecretPages } from './endpoint-secret.ts';
+import { turnAway } from './entrance.ts';
+import { eventPages } from './events.ts';
+import { incidentsPage } from './incidents.ts';
+import { previewPage } from './preview.ts';
+import { sourceFormPages } from './source-form.ts';
+import { sourcePages } from './sources.ts';
+
+export const TENANT_PAGES: Page[] = [
+  endpointListPage,
+  endpointPage,
+  ...endpointFormPages,
+  previewPage,
+  ...endpointSecretPages,
+  ...endpointActionPages,
+  deliveryLogPage,
+  ...deliveryPages,
+  ...eventPages,
+  ...sourcePages,
+  ...sourceFormPages,
+  incidentsPage,
+  alertAddressesPage,
+  catalogPage,
+  { path: '/sign-out', section: '', needs: [], harmless: true, submit: signOut },
+];
+
+const MODES = {
+  test: { label: 'Test mode', note: 'Nothing here touches live endpoints or events.' },
+  live: { label: 'Live mode', note: 'These are real events, and changes take effect at once.' },
+};
+
+function navigation({ base, canRead }: Admitted<TenantVisit>): NavigationEntry[] {
+  const reading: NavigationEntry[] = [
+    ['Deliveries', 'send', `${base}/deliveries`],
+    ['Events', 'bolt', `${base}/events`],
+    ['Sources', 'inbox', `${base}/sources`],
+    ['Incidents', 'warning', `${base}/incidents`],
+    ['Alerts', 'bell', `${base}/alerts`],
+  ];
+  return [
+    ['Webhooks', 'hook', base],
+    ...(canRead ? reading : []),
+    ['Event catalog', 'book', `${base}/catalog`],
+  ];
+}
+
+export function tenantArea(services: PortalServices): Area<TenantVisit> {
+  const { db, directory, settings } = services;
+  return {
+    pages: TENANT_PAGES,
+    async admit(context) {
+      const tenant = await directory.tenantById(context.req.param('tenantId') ?? '');
+      const session = tenant && (await findSession(context, services, tenant));
+      // Read afresh, because the directory may remember a deleted organization for a second.
+      const organization = session && (await db.em.findOne(Organization, tenant.organizationId));
+      if (!organization) return turnAway(context, services, 'You are signed out');
+      const canRead = session.scopes.includes('webhooks:read');
+      const canWrite = session.scopes.includes('webhooks:write');
+      return {
+        context,
+        services,
+        session,
+        base: baseOf(settings, tenant),
+        tenant,
+        organization,
+        canRead,
+        canWrite,
+      };
+    },
+    frame(visit, view, section, notice) {
+      const { base, tenant, organization, canWrite } = visit;
+      const { label, note } = MODES[tenant.environment];
+      const mode = { kind: tenant.environment, label: canWrite ? label : `${label}, read-only`, note };
+      const standing =
+        organization.suspended &&
+        banner(
+          'warn',
+          'This account is suspended',
+          'Events are kept, and deliveries wait until it is active again.',
+        );
+      const entries = navigation(visit);
+      return framedPage(
+        { root: rootOf(settings), base, name: organization.name, mode, entries, section, notice, standing },
+        view,
+      );
+    },
+  };
+}

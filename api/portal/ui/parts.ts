@@ -1,0 +1,81 @@
+import { type Content, type Html, html } from './html.ts';
+import { type IconName, icon } from './icons.ts';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'quiet';
+type ButtonStyle = '' | 'primary' | 'danger' | 'small';
+
+const TONE_ICONS: Record<Tone, IconName> = {
+  good: 'check',
+  bad: 'warning',
+  warn: 'warning',
+  info: 'clock',
+  quiet: 'pause',
+};
+
+export const NONE = '–';
+
+export const count = (amount: number): string => amount.toLocaleString('en');
+
+export const counted = (amount: number, one: string, many = `${one}s`): string =>
+  `${count(amount)} ${amount === 1 ? one : many}`;
+
+export function badge(tone: Tone, label: string, picture?: IconName): Html {
+  return html`<span class="badge ${tone}">${picture && icon(picture)}${label}</span>`;
+}
+
+export function banner(tone: Tone, title: Content, detail?: Content, action?: Content): Html {
+  return html`<div class="banner ${tone}">${icon(TONE_ICONS[tone])}
+    <div><strong>${title}</strong>${detail && html`<p>${detail}</p>`}</div>${action}</div>`;
+}
+
+export function card(title: Content, body: Content, aside?: Content): Html {
+  return html`<section class="card"><div class="card-head"><h2>${title}</h2>${aside}</div>${body}</section>`;
+}
+
+export function emptyState(picture: IconName, title: string, advice: Content, action?: Content): Html {
+  return html`<div class="empty"><span>${icon(picture)}</span><strong>${title}</strong><p>${advice}</p>${action}</div>`;
+}
+
+/** A row whose value is false, null or undefined is left out. */
+export function facts(rows: [label: string, value: Content][]): Html {
+  const given = rows.filter(([, value]) => value !== false && value !== null && value !== undefined);
+  return html`<dl class="facts">${given.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`;
+}
+
+export function chips(names: readonly string[]): Html {
+  return html`<span class="chips">${names.map((name) => html`<code>${name}</code>`)}</span>`;
+}
+
+export function linkButton(href: string, label: Content, style: ButtonStyle = ''): Html {
+  return html`<a class="button ${style}" href="${href}">${label}</a>`;
+}
+
+export function postButton(
+  action: string,
+  label: Content,
+  style: ButtonStyle = '',
+  values: Record<string, string> = {},
+): Html {
+  const hidden = Object.entries(values).map(
+    ([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`,
+  );
+  return html`<form method="post" action="${action}">${hidden}<button class="button ${style}">${label}</button></form>`;
+}
+
+export function copyButton(text: string, what: string, label?: string): Html {
+  return html`<button type="button" class="${label ? 'button' : 'bare'} scripted" data-copy="${text}"
+    aria-label="Copy ${what}">${icon('copy')}${icon('check')}${label}</button>`;
+}
+
+export function copyable(text: string, what: string): Html {
+  return html`<span class="copyable"><code>${text}</code>${copyButton(text, what)}</span>`;
+}
+
+/** A part of the page that the script keeps up to date. */
+export function live(id: string, content: Content): Html {
+  return html`<div id="${id}" class="stack" data-live>${content}</div>`;
+}
+
+export function refreshSwitch(): Html {
+  return html`<label class="choice scripted"><input type="checkbox" id="refreshing" checked> Refresh by itself</label>`;
+}

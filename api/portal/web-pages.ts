@@ -1,0 +1,69 @@
+import { Hono, type MiddlewareHandler } from 'hono';
+import { isOutage } from '../../src/db/database-errors.ts';
+import { Activity } from '../../src/portal/activity.ts';
+import { Refusal } from '../../src/refusal.ts';
+import { publicUrl } from '../../src/settings/read-settings.ts';
+import { STATUSES } from '../error-response.ts';
+import type { LoadLimits } from '../load-limits.ts';
+import type { ApiEnv } from '../mount-route.ts';
+import { referencePage } from '../reference/reference-page.ts';
+import type { ApiServices } from '../route.ts';
+import { refuseOtherOrigins } from '../same-origin.ts';
+import { mountPages } from './mount-pages.ts';
+import { operatorArea } from './operator/operator-area.ts';
+import { mountSignIn } from './operator/sign-in.ts';
+import { serveAsset } from './serve-asset.ts';
+import { rootOf } from './session-cookie.ts';
+import { mountEntrance } from './tenant/entrance.ts';
+import { tenantArea } from './tenant/tenant-area.ts';
+import { plainPage } from './ui/document.ts';
+import { html } from './ui/html.ts';
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'x-frame-options': 'DENY',
+  // Under no-referrer, a browser sends `Origin: null` with our own forms.
+  'referrer-policy': 'same-origin',
+  'cache-control': 'no-store',
+};
+
+/** All that is meant for a browser: each tenant's portal, the operator's pages and the API reference. */
+export function webPages(apiServices: ApiServices, limits: LoadLimits, openApi: () => object): Hono<ApiEnv> {
+  const { settings, log, db } = apiServices;
+  const services = { ...apiServices, activity: new Activity(db) };
+  const root = rootOf(settings);
+  const app = new Hono<ApiEnv>({ strict: false });
+  const admit: MiddlewareHandler<ApiEnv> = async (c, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
+    c.set('pass', limits.admit());
+    await next().finally(c.var.pass.end);
+  };
+  for (const path of ['/portal/*', '/operator/*', '/docs', '/assets/*'])
+    app.use(path, admit, refuseOtherOrigins(publicUrl(settings)));
+
+  app.get('/assets/:file', serveAsset());
+  let reference: string | undefined;
+  app.get('/docs', async (c) => {
+    reference ??= String(await referencePage(root, openApi()));
+    return c.html(reference);
+  });
+  mountEntrance(app, services);
+  mountPages(app, '/portal/:tenantId', tenantArea(services));
+  mountSignIn(app, services);
+  mountPages(app, '/operator', operatorArea(services));
+
+  return app.onError((error, c) => {
+    const outage =
+      isOutage(error) && new Refusal('unavailable', 'The database is unavailable. Try again shortly.');
+    const refusal = error instanceof Refusal ? error : outage;
+    if (!refusal) log.error({ err: error, method: c.req.method, path: c.req.path }, 'page failed');
+    const message = refusal ? refusal.message : 'Something went wrong on our side.';
+    return c.html(
+      plainPage(root, "That didn't work", html`<p>${message}</p>`),
+      refusal ? STATUSES[refusal.kind] : 500,
+    );
+  });
+}

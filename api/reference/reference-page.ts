@@ -1,0 +1,108 @@
+import { htmlDocument } from '../portal/ui/document.ts';
+import { type Content, type Html, html } from '../portal/ui/html.ts';
+import { icon } from '../portal/ui/icons.ts';
+import { codeBlock } from '../portal/ui/json-view.ts';
+import { badge, card, copyButton, facts, linkButton, type Tone } from '../portal/ui/parts.ts';
+import { type Call, curlLine, schemaOf } from './curl-line.ts';
+import { prose, schemaFields } from './schema-fields.ts';
+
+interface OpenApi {
+  servers: [{ url: string }];
+  paths: Record<string, Record<string, Omit<Call, 'method' | 'path'>>>;
+}
+
+const METHOD_TONES: Record<string, Tone> = { GET: 'info', POST: 'good', DELETE: 'bad' };
+
+const CONVENTIONS: [string, string][] = [
+  [
+    'Keys',
+    'Send `Authorization: Bearer KEY`. A key belongs to one tenant, test or live. The admin token acts as a tenant with the header `x-tenant-id`.',
+  ],
+  ['Format', 'JSON in UTF-8. Times are ISO 8601. An unknown field gets a 422 that names it.'],
+  ['Lists', 'A list is `{data, nextCursor}`, newest first. Pass `nextCursor` as `cursor` for the next page.'],
+  [
+    'Errors',
+    'An error is `{error: {code, message, field}}`. After a 503, wait `Retry-After` seconds and try again.',
+  ],
+];
+
+/** The operator's calls are told apart by the next word of their path. */
+function groupOf({ tags: [tag = ''], path }: Call): string {
+  const words = (tag === 'admin' ? `operator: ${path.split('/')[3]}` : tag).replaceAll('-', ' ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+function parameterFields({ parameters }: Call, place: string, title: string): Content {
+  const here = parameters.filter((parameter) => parameter.in === place);
+  const properties = Object.fromEntries(here.map(({ name, schema }) => [name, schema]));
+  const required = here.filter((parameter) => parameter.required).map(({ name }) => name);
+  return here.length > 0 && html`<div><h4>${title}</h4>${schemaFields({ properties, required }, true)}</div>`;
+}
+
+function callSection(serverUrl: string, call: Call): Html {
+  const { operationId, method, path, summary } = call;
+  const body = schemaOf(call.requestBody);
+  const curl = curlLine(serverUrl, call);
+  const answers = Object.entries(call.responses)
+    .filter(([status]) => status.startsWith('2'))
+    .map(([status, response]) => {
+      const schema = schemaOf(response);
+      const label = html`<code>${status}</code><span class="soft">${response.description}</span>`;
+      return schema?.properties
+        ? html`<details class="fold"><summary>${label}</summary><div>${schemaFields(schema, false)}</div></details>`
+        : html`<p class="card-note"><code>${status}</code> ${response.description}</p>`;
+    });
+  return html`<article class="call" id="${operationId}">
+    <div class="stack">
+      <div><h3><a href="#${operationId}">${summary}</a></h3><p class="lead">${prose(call.description)}</p></div>
+      ${parameterFields(call, 'path', 'Path')}${parameterFields(call, 'query', 'Query')}
+      ${Object.keys(body?.properties ?? {}).length > 0 && html`<div><h4>Body</h4>${schemaFields(body ?? {}, true)}</div>`}
+    </div>
+    <div class="card">
+      <div class="card-head"><span>${badge(METHOD_TONES[method] ?? 'warn', method)} <code>${path}</code></span>${copyButton(curl, `the curl line for ${operationId}`)}</div>
+      ${codeBlock(curl)}${answers}
+    </div>
+  </article>`;
+}
+
+/** The OpenAPI document as one page, which needs no script and nothing from outside. */
+export function referencePage(root: string, document: object): Html {
+  const {
+    servers: [{ url }],
+    paths,
+  } = document as OpenApi;
+  const calls = Object.entries(paths).flatMap(([path, operations]) =>
+    Object.entries(operations).map(([method, operation]) => ({
+      ...operation,
+      path,
+      method: method.toUpperCase(),
+    })),
+  );
+  const groups = [...Map.groupBy(calls, groupOf)].map(([name, members]) => ({
+    name,
+    members,
+    id: name.toLowerCase().replace(/\W+/g, '-'),
+  }));
+  const conventions = facts([
+    ['Base URL', html`<code>${url}</code>`],
+    ...CONVENTIONS.map(([label, text]): [string, Content] => [label, prose(text)]),
+  ]);
+  return htmlDocument(
+    root,
+    'API reference · Hookwright',
+    html`<a class="skip" href="#main">Skip to content</a>
+<div class="frame reference">
+  <nav class="side" aria-label="Calls">
+    <div class="owner"><span class="mark">${icon('hook')}</span>Hookwright API</div>
+    <div class="entries">${groups.map(({ name, id }) => html`<a href="#${id}">${name}</a>`)}</div>
+  </nav>
+  <main id="main">
+    <div class="heading"><div><h1>API reference</h1><p class="lead">Every call of this server, from the schemas that check its requests.</p></div>
+      ${linkButton(`${root}/openapi.json`, [icon('code'), 'OpenAPI 3.1'])}</div>
+    ${card('Conventions', conventions)}
+    ${groups.map(({ name, id, members }) => html`<section id="${id}" class="calls"><h2>${name}</h2>${members.map((call) => callSection(url, call))}</section>`)}
+  </main>
+</div>
+<div id="announcer" class="unseen" role="status"></div>`,
+  );
+}
