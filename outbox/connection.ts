@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
+import { describeError } from '../src/db/database-errors.ts';
+import { StartupError } from '../src/startup-error.ts';
+
+const UNDEFINED_TABLE = '42P01';
+const CONNECT_TIMEOUT_MS = 5000;
+/** Silence for this long means a dead connection. */
+const QUERY_TIMEOUT_MS = 20_000;
+const CLOSE_TIMEOUT_MS = 2000;
+
+/**
+ * The database is the operator's, and may have any defaults. The outbox swings between empty and huge faster
+ * than its statistics follow, so only its indexes may be used. The last two, where the server has them, end
+ * the session of a relay that froze, which would keep PostgreSQL from clearing its queue of notifications.
+ */
+const SETTINGS = `
+  select set_config(name, wanted, false) from pg_settings join (values
+    ('default_transaction_isolation', 'read committed'), ('jit', 'off'), ('enable_seqscan', 'off'),
+    ('enable_bitmapscan', 'off'), ('idle_session_timeout', '60s'), ('tcp_user_timeout', '60s')
+  ) settings(name, wanted) using (name)`;
+
+/** One session in the operator's own database. Statements run in the order that they are given. */
+export class Connection {
+  readonly client: pg.Client;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(url: string) {
+    const connectionString = url.trim();
+    if (!/^postgres(ql)?:\/\//.test(connectionString)) throw badUrl();
+    try {
+      this.client = new pg.Client({
+        connectionString,
+        connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+        query_timeout: QUERY_TIMEOUT_MS,
+        fallback_application_name: 'hookwright outbox',
+      });
+    } catch (error) {
+      throw error instanceof TypeError || error instanceof URIError ? badUrl() : explain(error);
+    }
+    // The next statement reports it.
+    this.client.on('error', () => {});
+  }
+
+  async open(): Promise<void> {
+    await this.client.connect();
+    await this.sql(SETTINGS);
+  }
+
+  async sql<Row>(text: string, parameters: unknown[] = []): Promise<Row[]> {
+    const result = this.#last.then(() => this.client.query(text, parameters));
+    this.#last = result.catch(() => {});
+    return (await result).rows;
+  }
+
+  /** Lets the statements that were given finish, unless the server has gone silent. */
+  async close(): Promise<void> {
+    const ended = this.#last.then(() => this.client.end());
+    await Promise.race([ended, sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
+    this.client.connection.stream.destroy();
+  }
+}
+
+/** For a command that runs once, and tells a person what went wrong. */
+export async function withConnection<Result>(
+  url: string,
+  work: (connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const connection = new Connection(url);
+  try {
+    await connection.open();
+    return await work(connection);
+  } catch (error) {
+    throw explain(error);
+  } finally {
+    await connection.close();
+  }
+}
+
+/** Never quotes the URL, which holds a password. */
+export function explain(error: unknown): StartupError {
+  const { code, message } = describeError(error);
+  return new StartupError(
+    code === UNDEFINED_TABLE
+      ? 'That database has no outbox. Run `hookwright outbox install` with the same --from first.'
+      : `The database in --from can't be used: ${message}`,
+  );
+}
+
+function badUrl(): StartupError {
+  return new StartupError(
+    '--from must be like postgres://user:password@host:5432/database. Percent-encode any / ? # or % in the password.',
+  );
+}

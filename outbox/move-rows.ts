@@ -1,0 +1,106 @@
+import { crc32 } from 'node:zlib';
+import type { Calls } from '../client/calls.ts';
+import { RawJson } from '../client/hookwright.ts';
+import type { Logger } from '../src/logger.ts';
+import { Refusal } from '../src/refusal.ts';
+import type { Connection } from './connection.ts';
+import { CHANNEL } from './install-outbox.ts';
+import { Lane, type LaneWork, reasonOf } from './lane.ts';
+import { type Outgoing, PAGE_BYTES, PAGE_ROWS, prepareRow, readRows, removeRows } from './outbox-rows.ts';
+import { setAside } from './set-aside.ts';
+import { RENEW_MS, type Turn } from './turn.ts';
+
+/** Batches in flight. An ordering key always takes the same lane. */
+const LANES = 4;
+
+export interface Mover {
+  connection: Connection;
+  turn: Turn;
+  api: Calls;
+  log: Logger;
+  pollMs: number;
+  stopping: AbortSignal;
+}
+
+/**
+ * Reads ahead while the lanes publish, and removes each batch once Hookwright has it. Resolves when `stopping`
+ * fires, and rejects at any failure that is no row's own. Either way, what is unconfirmed stays in the table.
+ */
+export async function moveRows({ connection, turn, api, log, pollMs, stopping }: Mover): Promise<void> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([stopping, failure.signal]);
+  const fail = (error: unknown): void => failure.abort(error);
+  /** The size of each row that has been read, until it is removed or set aside. */
+  const inHand = new Map<string, number>();
+  let mayBeMore = true;
+  let wake = (): void => {};
+  const lookAgain = (): void => {
+    mayBeMore = true;
+    wake();
+  };
+  const release = (ids: string[]): void => {
+    for (const id of ids) inHand.delete(id);
+    wake();
+  };
+  const hasRoom = (): boolean =>
+    inHand.size <= 2 * PAGE_ROWS && inHand.values().reduce((sum, size) => sum + size, 0) <= PAGE_BYTES;
+
+  const work: LaneWork = {
+    fail,
+    async publish(batch: Outgoing[]) {
+      turn.check();
+      const body = new RawJson(`{"events":[${batch.map(({ text }) => text)}]}`);
+      const { data } = await api.publishEvents(body, { signal });
+      if (data?.length !== batch.length)
+        throw new Error("The answer is not Hookwright's. Check HOOKWRIGHT_URL.");
+      const ids = batch.map(({ id }) => id);
+      removeRows(connection, ids).then(() => release(ids), fail);
+    },
+    async setAside(id, reason) {
+      await setAside(connection, id, reason);
+      log.warn({ row: id }, 'row set aside: `hookwright outbox list` says why');
+      release([id]);
+      // It may have been requeued while it was still in hand.
+      lookAgain();
+    },
+  };
+  const lanes = Array.from({ length: LANES }, () => new Lane(work));
+
+  connection.client.on('notification', lookAgain).on('error', fail);
+  await connection.sql(`listen ${CHANNEL}`);
+  signal.addEventListener('abort', lookAgain);
+  const timers = [
+    setInterval(lookAgain, pollMs),
+    setInterval(
+      () =>
+        turn
+          .take()
+          .then(() => turn.check())
+          .catch(fail),
+      RENEW_MS,
+    ),
+  ];
+  try {
+    while (!signal.aborted) {
+      if (!mayBeMore || !hasRoom()) {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        continue;
+      }
+      mayBeMore = false;
+      for (const row of await readRows(connection, [...inHand.keys()])) {
+        mayBeMore = true;
+        inHand.set(row.id, row.event?.length ?? 0);
+        const outgoing = prepareRow(row);
+        if (outgoing instanceof Refusal) await work.setAside(row.id, reasonOf(outgoing));
+        else lanes[crc32(outgoing.orderingKey ?? row.id) % LANES]?.add(outgoing);
+      }
+    }
+    if (!stopping.aborted) throw signal.reason;
+  } finally {
+    for (const timer of timers) clearInterval(timer);
+    signal.removeEventListener('abort', lookAgain);
+    failure.abort();
+  }
+}
