@@ -43,7 +43,8 @@ export function addEndpointCommands(program: Command): void {
         FAILURES: ({ consecutiveFailures, failureLimit }) => `${consecutiveFailures}/${failureLimit}`,
         MISSED: ({ missedEvents }) => missedEvents,
         URL: ({ url }) => url,
-        EVENTS: ({ eventTypes }) => eventTypes,
+        EVENTS: ({ eventTypes: types }) =>
+          types.length > 3 ? [...types.slice(0, 2), `${types.length - 2} more`] : types,
       }),
     ),
   );
