@@ -7,29 +7,29 @@ declare
   keys bigint[];
   -- A locked row stays where it is, so it can be removed without a second look in the index.
   addresses tid[];
-  last_time timestamptz;
+  times timestamptz[];
   last jsonb;
   unfinished bigint[];
   delivery_ids uuid[];
   attempt_count integer;
 begin
-  select coalesce(array_agg(key), '{}'), array_agg(ctid), max(received_at) into keys, addresses, last_time
+  select coalesce(array_agg(key), '{}'), array_agg(ctid), array_agg(received_at) into keys, addresses, times
   from (
     select key, ctid, received_at from events
     where tenant_key = tenant and received_at < cutoff and (received_at, key) > (after_time, after_key)
     order by received_at, key limit batch_size for update skip locked
   ) expired;
-  last := case when keys <> '{}' then jsonb_build_array(last_time, keys[cardinality(keys)]) end;
+  last := case when keys <> '{}' then jsonb_build_array(times[cardinality(keys)], keys[cardinality(keys)]) end;
 
   -- Whatever opens a delivery of a stored event locks the event first, so this look, with a fresh snapshot, is final.
   unfinished := array(
     select distinct event_key from deliveries d
     where event_key = any(keys) and status <> 'delivered' and (select true from open_deliveries where delivery_id = d.id));
   if unfinished <> '{}' then
-    select coalesce(array_agg(key), '{}'), array_agg(address) into keys, addresses
-    from unnest(keys, addresses) locked(key, address) where key not in (select unnest(unfinished));
+    select coalesce(array_agg(key), '{}'), array_agg(address), array_agg(at) into keys, addresses, times
+    from unnest(keys, addresses, times) locked(key, address, at) where key not in (select unnest(unfinished));
   end if;
-  perform note_purge(tenant, keys[cardinality(keys):]);
+  perform note_purge(tenant, times[cardinality(keys)], keys[cardinality(keys)]) where keys <> '{}';
 
   with removed as (delete from deliveries where event_key = any(keys) returning id)
   select array(select id from removed) into delivery_ids;
