@@ -1,0 +1,126 @@
+import * as fc from 'fast-check';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { DELIVERY_STATUSES } from '../../src/deliveries/delivery-entities.ts';
+import { deliveryQuery, listDeliveries } from '../../src/deliveries/find-deliveries.ts';
+import { eventQuery, listEvents } from '../../src/events/find-events.ts';
+import { addHistory, HUGE, openTenants, SMALL, SOURCE_ID, START } from './skewed-data.ts';
+
+const COUNT = 9000;
+const SPAN_MS = 60_000;
+const roll = (salt, sides) => `abs(hashtext('${salt}' || n) % ${sides})`;
+const pick = (salt, ...choices) => `(array[${choices}])[1 + ${roll(salt, choices.length)}]`;
+
+let lab = null;
+let deliveries = [];
+let events = [];
+
+// Large enough that pending deliveries, replays and a subject are each too many to fetch and sort.
+beforeAll(async () => {
+  lab = await openTenants();
+  await addHistory(lab.db, 1, COUNT, {
+    time: `n * ${SPAN_MS} / ${COUNT} / 20 * 20`,
+    delay: pick('delay', 0, 0, 0, 3, 999, 1000, 1001, 2500, 30_000, -1000, -1001, -9000),
+    endpoint: pick('endpoint', 1, 1, 1, 1, 1, 1, 1, 2, 9),
+    type: pick('type', `'a'`, `'a'`, `'a'`, `'b'`),
+    status: pick('status', `'pending'`, `'pending'`, `'pending'`, `'failed'`, `'delivered'`, `'abandoned'`),
+    stage: `case when ${roll('status', 6)} = 4 then null when ${roll('lease', 10)} = 0 then 'leased'
+      else ${pick('status', `'parked'`, `'blocked'`, `'delayed'`, `'delayed'`, 'null', 'null')} end`,
+    subjects: pick('subjects', `'{x}'`, `'{x}'`, `'{x}'`, `'{x,y}'`, 'null', 'null'),
+    source: `case when tenant_key = 1 then ${roll('source', 2)} else 0 end`,
+    replayed: `${roll('replayed', 2)} = 0`,
+  });
+  const ms = (column) => `round(date_part('epoch', ${column}) * 1000)`;
+  deliveries = await lab.db.sql(`
+    select d.id, d.tenant_key as tenant, d.endpoint_key::text as "endpointId", e.id as "eventId", type as "eventType",
+      case when lease is null then status else 'delivering' end as status,
+      ${ms('e.received_at')} as time, ${ms('replayed_at')} as replayed
+    from deliveries d join events e on key = event_key left join open_deliveries on delivery_id = d.id order by d.id desc`);
+  events = await lab.db.sql(`
+    select id, tenant_key as tenant, type, subjects, case source_key when 1 then '${SOURCE_ID}' end as "sourceId",
+      ${ms('received_at')} as time
+    from events order by received_at desc, key desc`);
+});
+afterAll(() => lab.close());
+
+const maybe = (arbitrary, oneIn = 2) =>
+  fc.oneof({ arbitrary: fc.constant(undefined), weight: oneIn - 1 }, { arbitrary, weight: 1 });
+const tenants = fc.constantFrom(HUGE, HUGE, HUGE, SMALL);
+const times = fc.integer({ min: -100, max: SPAN_MS / 20 + 100 }).map((step) => new Date(START + step * 20));
+const inRange = ({ time }, { since, until }) =>
+  time >= (since ?? 0) && time <= (until ?? Number.POSITIVE_INFINITY);
+const sameIn = (row, query, names) =>
+  names.every((name) => query[name] === undefined || query[name] === row[name]);
+
+/** Reads three pages, and compares them with the start of `expected`. */
+async function expectPages(list, schema, tenant, query, expected) {
+  let { cursor } = query;
+  for (let start = 0; start < 3 * query.limit; start += query.limit) {
+    const { data, nextCursor } = await list(lab.db, tenant, { ...query, cursor });
+    expect(data.map(({ id }) => id)).toEqual(expected.slice(start, start + query.limit).map(({ id }) => id));
+    expect(nextCursor !== null).toBe(expected.length > start + query.limit);
+    if (!nextCursor) return;
+    cursor = schema.shape.cursor.parse(nextCursor);
+  }
+}
+
+test('the delivery log gives what a plain filter gives', async () => {
+  const queries = fc.record({
+    endpointId: maybe(fc.constantFrom('1', '1', '2', '9', 'none')),
+    status: maybe(fc.constantFrom('pending', ...DELIVERY_STATUSES)),
+    eventId: maybe(
+      fc.nat(COUNT).map((n) => `evt${n}`),
+      12,
+    ),
+    eventType: maybe(fc.constantFrom('a', 'b', 'a', 'none'), 3),
+    since: maybe(times),
+    until: maybe(times),
+    replayedSince: maybe(times, 5),
+    cursor: maybe(fc.nat(COUNT - 1).map((n) => deliveries[n].id)),
+    limit: fc.integer({ min: 1, max: 60 }),
+  });
+  const property = fc.asyncProperty(tenants, queries, (tenant, query) => {
+    const expected = deliveries.filter(
+      (row) =>
+        row.tenant === tenant.key &&
+        sameIn(row, query, ['endpointId', 'status', 'eventId', 'eventType']) &&
+        inRange(row, query) &&
+        row.replayed >= (query.replayedSince ?? 0) &&
+        (!query.cursor || row.id < query.cursor),
+    );
+    return expectPages(listDeliveries, deliveryQuery, tenant, query, expected);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 200 });
+});
+
+test('a stretch of time has all its deliveries, however long before or after their events they were made', async () => {
+  const property = fc.asyncProperty(times, maybe(fc.constant('pending')), (since, status) => {
+    const query = { since, until: new Date(since.getTime() + 300), status, limit: 20 };
+    const expected = deliveries.filter(
+      (row) => row.tenant === HUGE.key && inRange(row, query) && sameIn(row, query, ['status']),
+    );
+    return expectPages(listDeliveries, deliveryQuery, HUGE, query, expected);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 20 });
+});
+
+test('the list of events gives what a plain filter gives', async () => {
+  const queries = fc.record({
+    type: maybe(fc.constantFrom('a', 'b', 'a', 'none')),
+    subject: maybe(fc.constantFrom('x', 'y', 'none')),
+    sourceId: maybe(fc.constant(SOURCE_ID), 3),
+    since: maybe(times),
+    until: maybe(times),
+    limit: fc.integer({ min: 1, max: 60 }),
+  });
+  const property = fc.asyncProperty(tenants, queries, (tenant, query) => {
+    const expected = events.filter(
+      (row) =>
+        row.tenant === tenant.key &&
+        sameIn(row, query, ['type', 'sourceId']) &&
+        inRange(row, query) &&
+        (!query.subject || row.subjects?.includes(query.subject)),
+    );
+    return expectPages(listEvents, eventQuery, tenant, query, expected);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 100 });
+});

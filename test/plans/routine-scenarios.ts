@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { expect } from 'vitest';
+import { startBacklogTask } from '../../src/deliveries/backlog-tasks.ts';
+import { sweep } from '../../src/deliveries/sweep.ts';
+import { storeEvents } from '../../src/events/store-events.ts';
+import { purge } from '../../src/retention/purge.ts';
+import { claimDeliveries, readmitDeliveries } from '../../src/sending/claim-deliveries.ts';
+import { recordResults } from '../../src/sending/record-results.ts';
+import { ENDPOINTS, HUGE, SMALL } from './skewed-data.ts';
+
+const { busy, parked, ordered, troubled, small } = ENDPOINTS;
+const servicesOf = (db, jobs = []) => ({ db, enqueue: (more) => jobs.push(...more) });
+
+/** Publishes three events, and returns the jobs of those that get a ticket. */
+export async function publish(db, endpointKeys, tenant = HUGE) {
+  const routed = [1, 2, 3].map(() => ({
+    event: {
+      ...{ tenantKey: tenant.key, sourceKey: 0, id: randomUUID(), mayRepeat: false, type: 'common' },
+      ...{ occurredAt: new Date(), orderingKey: 'key', client: null, changes: null, data: '{}' },
+    },
+    endpointKeys,
+    filteredOut: [],
+  }));
+  const { jobs } = await storeEvents(db, routed);
+  expect(jobs).not.toEqual([]);
+  return jobs;
+}
+
+export async function claim(db, jobs) {
+  const claims = await claimDeliveries(servicesOf(db), jobs);
+  expect(claims).not.toContain(undefined);
+  return claims;
+}
+
+/** Returns the jobs that follow. */
+export async function record(db, claims, outcome) {
+  const jobs = [];
+  const results = claims.map(({ deliveryId, endpointKey, lease, epoch }) => ({
+    ...{ deliveryId, endpointKey, lease, epoch, outcome, probe: false, number: 1, failureLimit: 20 },
+    ...{ startedAt: new Date(), durationMs: 5, retryInMs: outcome === 'failed' ? 60_000 : undefined },
+  }));
+  expect(await recordResults(servicesOf(db, jobs), results)).not.toContain(false);
+  return jobs;
+}
+
+const recording = (endpoint, outcome) => async (db, measure) => {
+  const claims = await claim(db, await publish(db, [endpoint]));
+  expect(await measure(() => record(db, claims, outcome))).not.toEqual([]);
+};
+
+const sweeping = (db) => sweep(servicesOf(db), randomUUID(), 100, true);
+
+const backlogTask = (kind, endpoint) => async (db, measure) => {
+  await record(db, await claim(db, await publish(db, [endpoint])), 'abandoned');
+  await measure(() => startBacklogTask(servicesOf(db), endpoint, kind, {}));
+};
+
+/** Each works with or without the history, and has the most rows that it may read. */
+export const ROUTINE_SCENARIOS = [
+  ['publishing behind backlogs', 500, (db, measure) => measure(() => publish(db, [busy, parked, ordered]))],
+  [
+    'claiming',
+    500,
+    async (db, measure) => {
+      const jobs = await publish(db, [busy, parked, ordered]);
+      await measure(() => claim(db, jobs));
+    },
+  ],
+  ['recording a success, and admitting from a backlog', 500, recording(parked, 'delivered')],
+  ['recording a failure', 500, recording(troubled, 'failed')],
+  ['recording an abandonment', 500, recording(troubled, 'abandoned')],
+  ['recording a success that unblocks an ordering key', 500, recording(ordered, 'delivered')],
+  [
+    'readmitting a retry',
+    500,
+    async (db, measure) => {
+      const jobs = await publish(db, [parked]);
+      await record(db, await claim(db, jobs), 'failed');
+      await measure(() => readmitDeliveries(servicesOf(db), jobs));
+    },
+  ],
+  ['sweeping', 500, (db, measure) => measure(() => sweeping(db))],
+  [
+    'sweeping up expired leases, a miscounted gate and a due probe',
+    500,
+    async (db, measure) => {
+      await record(db, await claim(db, await publish(db, [troubled])), 'failed');
+      await claim(db, await publish(db, [parked]));
+      await db.sql(`
+        update open_deliveries set due_at = now() - interval '1 min', lease_until = now() - interval '1 s' where lease is not null;
+        update gates set tickets = 1 where endpoint_key = ${busy};
+        update gates set active = false, probe_at = now(), probe_until = 'infinity' where endpoint_key = ${troubled}`);
+      await measure(() => sweeping(db));
+      expect(await db.sql('select from open_deliveries where lease is not null')).toEqual([]);
+    },
+  ],
+  // These take two steps of 500 deliveries. A scan for each step or each delivery would read far more.
+  ['two steps of a recovery', 16_000, backlogTask('recover', troubled)],
+  ['two steps of an abandoning', 16_000, backlogTask('abandon', parked)],
+  ['purging when nothing has expired', 200, (db, measure) => measure(() => purge(db, 2 * 86_400_000))],
+  [
+    'purging a few expired events',
+    500,
+    async (db, measure) => {
+      await record(db, await claim(db, await publish(db, [small], SMALL)), 'delivered');
+      await db.sql(
+        `update events set received_at = now() - interval '3 days' where key > currval('event_keys') - 3`,
+      );
+      expect(await measure(() => purge(db, 2 * 86_400_000))).toMatchObject({ events: 2, attempts: 2 });
+    },
+  ],
+];
