@@ -5,7 +5,7 @@ import type { Fault } from './ledger.ts';
 import type { ProductProcess } from './rig/product-process.ts';
 import type { TcpProxy } from './rig/tcp-proxy.ts';
 import type { Run } from './run.ts';
-import { type FaultKind, type PlannedFault, planFaults } from './schedule.ts';
+import type { FaultKind, PlannedFault } from './schedule.ts';
 
 type Mend = () => unknown;
 
@@ -35,7 +35,7 @@ function blackhole(server: string, proxy: TcpProxy): Recipe {
   return { target: `the link to ${server}`, cause: proxy.blackhole };
 }
 
-function recipeFor(run: Run, { kind, index }: PlannedFault): Recipe {
+export function recipeFor(run: Run, { kind, index }: PlannedFault): Recipe {
   const { workers, apis, postgres, redis, postgresProxy, redisProxy, redisSnapshotFile } = run.stage;
   const [worker, api] = [workers[index], apis[index]] as [ProductProcess, ProductProcess];
   const tellRedis = async (command: string): Promise<void> => {
@@ -70,7 +70,7 @@ function recipeFor(run: Run, { kind, index }: PlannedFault): Recipe {
   return recipes[kind]();
 }
 
-async function inflict(run: Run, { kind, forMs }: PlannedFault, recipe: Recipe): Promise<void> {
+export async function inflict(run: Run, { kind, forMs }: PlannedFault, recipe: Recipe): Promise<void> {
   run.signal.throwIfAborted();
   const { target } = recipe;
   const fault: Fault = { kind, target, startedAt: performance.now(), endedAt: Infinity, inFlight: new Map() };
@@ -84,16 +84,4 @@ async function inflict(run: Run, { kind, forMs }: PlannedFault, recipe: Recipe):
   await mend();
   fault.endedAt = performance.now();
   fault.inFlight = (await leases) ?? fault.inFlight;
-}
-
-/** Starts every fault of the schedule. Each promise resolves when its fault is over. */
-export function inflictFaults(run: Run): Promise<void>[] {
-  const lastOfTarget = new Map<string, Promise<void>>();
-  return planFaults(run.options).map((planned) => {
-    const recipe = recipeFor(run, planned);
-    const turn = Promise.all([run.sleep(planned.atMs), lastOfTarget.get(recipe.target)]);
-    const over = turn.then(() => inflict(run, planned, recipe));
-    lastOfTarget.set(recipe.target, over);
-    return over;
-  });
 }

@@ -19,7 +19,7 @@ const { json, ...given } = new Command('npm run chaos --')
   .option('--events <n>', 'how many to publish', wholeNumber(1, 1_000_000), 50_000)
   .option(
     '--seconds <n>',
-    'how long publishing and faults go on (default: 1 for 500 events, at least 10)',
+    'how long publishing takes (default: 1 for 500 events, at least 10)',
     wholeNumber(1, 3600),
   )
   .option('--faults <n>', 'how many (default: 1 for 4 seconds, at least 10)', wholeNumber(0, 1000))
@@ -35,16 +35,14 @@ const stop = (message: string, code: number): void => stopping.abort({ message, 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => stop(`Stopped by ${signal}.`, 128 + constants.signals[signal]));
 }
-const limit = 300 + 2 * Math.max(seconds, options.events / EVENTS_PER_SECOND) + 5 * options.faults;
+const limit = 300 + 2 * Math.max(seconds, options.events / EVENTS_PER_SECOND) + 10 * options.faults;
 setTimeout(
   () => stop(`FAILED: the run had not ended after ${Math.round(limit)} s.`, 1),
   limit * 1000,
 ).unref();
 
 try {
-  console.error(
-    `Seed ${options.seed}: ${options.events} events and ${options.faults} faults in ${seconds} s`,
-  );
+  console.error(`Seed ${options.seed}: ${options.events} events and ${options.faults} faults`);
   const report = await runChaos(options, stopping.signal, console.error);
   if (json) console.log(JSON.stringify(report, null, 2));
   else printReport(report);

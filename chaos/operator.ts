@@ -67,7 +67,7 @@ export async function operate(run: Run): Promise<Record<string, number>> {
   const counts = actions.map(async ([name, action, everyMs]) => {
     const random = new Random(seed, name);
     let count = 0;
-    for (; performance.now() < run.startedAt + seconds * 1000; count += 1) {
+    for (; run.clock.now() < seconds * 1000; count += 1) {
       await run.sleep(random.between(0, everyMs));
       await action(run, random);
     }

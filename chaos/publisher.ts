@@ -34,7 +34,7 @@ export async function publishAll(run: Run): Promise<void> {
 async function publishLane(run: Run, tenant: Tenant, waiting: Planned[]): Promise<void> {
   const { events, seconds } = run.options;
   for (let turn = 0; waiting.length > 0; turn += 1) {
-    const due = (events * (performance.now() - run.startedAt)) / (seconds * 1000);
+    const due = (events * run.clock.now()) / (seconds * 1000);
     const ready = waiting.slice(0, turn % 4 === 0 ? 1 : MAX_BATCH).filter(({ number }) => number <= due);
     if (ready.length > 0) await publish(run, tenant, waiting.splice(0, ready.length));
     await run.sleep(TICK_MS);

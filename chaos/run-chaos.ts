@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readDeliveries } from './database-state.ts';
-import { inflictFaults } from './faults.ts';
 import type { Ledger } from './ledger.ts';
 import { operate } from './operator.ts';
 import { publishAll } from './publisher.ts';
+import { PublishingClock } from './publishing-clock.ts';
 import { Receiver } from './receiver.ts';
 import { makeReport, type Report } from './report.ts';
 import { Random } from './rig/random.ts';
@@ -12,6 +12,7 @@ import type { ChaosOptions, Run } from './run.ts';
 import { callRoll, settle } from './settle.ts';
 import { startStage } from './stage.ts';
 import { createTenants } from './tenants.ts';
+import { runWaves } from './waves.ts';
 
 /** However it ends, it leaves no process and no file behind. */
 export async function runChaos(
@@ -38,22 +39,19 @@ export async function runChaos(
     tenants,
     ledger,
     startedAt,
+    clock: new PublishingClock(),
     signal,
     sleep: (ms) => sleep(ms, undefined, { signal }),
     tell: (line) => tell(`${((performance.now() - startedAt) / 1000).toFixed(1).padStart(6)} s  ${line}`),
   };
 
-  const faults = inflictFaults(run);
+  const faults = runWaves(run);
   // A fault may be in the middle of restarting something, which must exist before it can be stopped.
   started.defer(async () => {
     over.abort();
-    await Promise.allSettled(faults);
+    await faults.catch(() => {});
   });
-  const [actions] = await Promise.all([
-    operate(run),
-    publishAll(run),
-    Promise.all(faults).then(() => receiver.revive()),
-  ]);
+  const [actions] = await Promise.all([operate(run), publishAll(run), faults.then(() => receiver.revive())]);
   run.tell('the faults are over and every event is acknowledged');
   const absent = await callRoll(run);
   await settle(run);

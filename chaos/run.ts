@@ -1,4 +1,5 @@
 import type { Ledger } from './ledger.ts';
+import type { PublishingClock } from './publishing-clock.ts';
 import type { Stage } from './stage.ts';
 import type { Tenant } from './tenants.ts';
 
@@ -6,7 +7,7 @@ export interface ChaosOptions {
   seed: number;
   events: number;
   faults: number;
-  /** How long publishing and faults go on. */
+  /** How long publishing takes, leaving aside waits for faults to end. */
   seconds: number;
 }
 
@@ -17,6 +18,7 @@ export interface Run {
   tenants: Tenant[];
   ledger: Ledger;
   startedAt: number;
+  clock: PublishingClock;
   signal: AbortSignal;
   /** Rejects when the run is stopped. */
   sleep(ms: number): Promise<void>;

@@ -3,7 +3,7 @@ import type { ChaosOptions } from './run.ts';
 
 /**
  * Each kind happens once before any repeats, and the rest are drawn by `weight`. A blackhole weighs little,
- * because it stops delivery until a timeout finds it out, and the faults that follow would hit nothing.
+ * because it stops delivery until a timeout finds it out, and the next wave has to wait for that.
  */
 const KINDS = {
   'kill worker': { targets: 3, leastMs: 0, mostMs: 2000, weight: 6 },
@@ -25,23 +25,32 @@ export interface PlannedFault {
   kind: FaultKind;
   /** Which worker or API. */
   index: number;
-  atMs: number;
+  /** From the start of its wave. */
+  afterMs: number;
   forMs: number;
 }
 
-/** The same options give the same schedule. A kind is left out of a run that is shorter than it. */
-export function planFaults({ seed, faults, seconds }: ChaosOptions): PlannedFault[] {
+/**
+ * Groups of faults that overlap. The same options give the same schedule. A kind is left out of a run that
+ * is shorter than it.
+ */
+export function planWaves({ seed, faults, seconds }: ChaosOptions): PlannedFault[][] {
   const random = new Random(seed, 'faults');
-  const spanMs = seconds * 1000;
-  const kinds = (Object.keys(KINDS) as FaultKind[]).filter((kind) => KINDS[kind].leastMs < spanMs);
+  const kinds = (Object.keys(KINDS) as FaultKind[]).filter((kind) => KINDS[kind].leastMs < seconds * 1000);
   const weighted = kinds.flatMap((kind) => Array<FaultKind>(KINDS[kind].weight).fill(kind));
   const chosen = random.shuffle(kinds).slice(0, faults);
   while (chosen.length < faults) chosen.push(random.pick(weighted));
 
-  return random.shuffle(chosen).map((kind, place) => {
-    const { targets, leastMs, mostMs } = KINDS[kind];
-    // The first tenth is calm, so that traffic is in full flow.
-    const atMs = Math.round(spanMs * (0.1 + (0.85 * (place + random.fraction())) / faults));
-    return { kind, index: random.between(0, targets), atMs, forMs: random.between(leastMs, mostMs) };
-  });
+  const left = random.shuffle(chosen);
+  const waves: PlannedFault[][] = [];
+  while (left.length > 0) {
+    waves.push(
+      left.splice(0, random.between(1, 5)).map((kind, place) => {
+        const { targets, leastMs, mostMs } = KINDS[kind];
+        const afterMs = place === 0 ? 0 : random.between(0, 1000);
+        return { kind, index: random.between(0, targets), afterMs, forMs: random.between(leastMs, mostMs) };
+      }),
+    );
+  }
+  return waves;
 }

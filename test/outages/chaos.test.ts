@@ -34,7 +34,7 @@ test.concurrent('a short run through ten kinds of fault loses nothing', { timeou
   onTestFinished,
 }) => {
   using folder = newFolder();
-  const chaos = startChaos(folder.path, ['--seed', '1', '--events', '1000', '--json']);
+  const chaos = startChaos(folder.path, ['--seed', '13', '--events', '1000', '--json']);
   onTestFinished(() => void chaos.child.kill());
   const { code, stdout } = await chaos.ended;
   expect(code, chaos.progress() + stdout).toBe(0);
@@ -43,6 +43,7 @@ test.concurrent('a short run through ten kinds of fault loses nothing', { timeou
   expect(new Set(faults.map(({ kind }) => kind)).size).toBe(10);
   expect(counts.acknowledged).toBeGreaterThanOrEqual(1000);
   expect(counts.requests).toBeGreaterThan(counts.deliveries);
+  expect(counts.inFlightAtFaults).toBeGreaterThan(0);
   expect(counts.abandoned).toBeGreaterThan(0);
   expectNothingLeft(expect, folder.path, chaos);
 });

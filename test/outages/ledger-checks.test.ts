@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { measureResumption } from '../../chaos/checks/resumption.ts';
 import { runChecks } from '../../chaos/checks/run-checks.ts';
-import { planFaults } from '../../chaos/schedule.ts';
+import { planWaves } from '../../chaos/schedule.ts';
 
 const arrival = (eventId, endpointId, at, more) => ({
   eventId,
@@ -174,11 +174,11 @@ test('a seed fixes the schedule, which has every kind of fault', async () => {
   await fc.assert(
     fc.property(fc.nat(), (seed) => {
       const options = { seed, events: 50_000, faults: 20, seconds: 100 };
-      const plan = planFaults(options);
-      expect(planFaults(options)).toEqual(plan);
-      expect(planFaults({ ...options, seed: seed + 1 })).not.toEqual(plan);
-      expect(plan.filter(({ atMs }) => atMs > 0 && atMs < 100_000)).toHaveLength(20);
-      expect(new Set(plan.map(({ kind }) => kind)).size).toBe(11);
+      const plan = planWaves(options);
+      expect(planWaves(options)).toEqual(plan);
+      expect(planWaves({ ...options, seed: seed + 1 })).not.toEqual(plan);
+      expect(plan.flat()).toHaveLength(20);
+      expect(new Set(plan.flat().map(({ kind }) => kind)).size).toBe(11);
     }),
     { seed: 1, numRuns: 25 },
   );
