@@ -3,6 +3,7 @@ import pg from 'pg';
 import { test } from 'vitest';
 import { findFreePort } from '../../cli/dev/free-port.ts';
 import { Database } from '../../src/db/database.ts';
+import { PUBLISHED, storeEvents } from '../../src/events/store-events.ts';
 import { readCursor } from '../../src/feed/feed-cursor.ts';
 import { planPage } from '../../src/feed/plan-page.ts';
 import { succeed } from '../support/api-client.ts';
@@ -23,17 +24,17 @@ async function openTransaction({ onTestFinished }) {
   return client;
 }
 
+/** The product's own publish, on a connection whose transaction the test ends. */
 function publishIn(client, tenantKeys, id) {
-  const each = (value) => tenantKeys.map(() => value);
-  return client.query("select publish_events($1, $2, $3, $4, $5, '{}', $5, $5, $6, $7, $5, $5, '{}', '{}')", [
-    tenantKeys,
-    each(id),
-    each('member.created'),
-    each(new Date()),
-    each(null),
-    each('{}'),
-    each(0),
-  ]);
+  const call = async (routine, ...values) => {
+    const { rows } = await client.query(`select ${routine}(${values.map((_, at) => `$${at + 1}`)})`, values);
+    return rows[0][routine];
+  };
+  const event = { id, type: 'member.created', occurredAt: new Date(), data: '{}', sourceKey: PUBLISHED };
+  return storeEvents(
+    { call },
+    tenantKeys.map((tenantKey) => ({ event: { ...event, tenantKey }, endpointKeys: [], filteredOut: [] })),
+  );
 }
 
 /** Purges those of the tenant's events that were received up to and with this one. */
@@ -249,7 +250,7 @@ test('a cursor survives a dump and restore', async ({ expect, onTestFinished }) 
   execFileSync('psql', ['-q', '-1', '-v', 'ON_ERROR_STOP=1', copy.url], { input });
 
   const restored = { id: tenant.id, key: await keyOf(tenant) };
-  await publishIn({ query: (text, values) => db.sql(text, values) }, [restored.key], 'new');
+  await publishIn({ query: async (...query) => ({ rows: await db.sql(...query) }) }, [restored.key], 'new');
   const { keys } = await planPage(db, restored, readCursor(restored, nextCursor), 50);
   const rows = await db.sql('select id from events where key = any($1) order by key', [keys]);
   expect(rows.map(({ id }) => id)).toEqual(['unread', 'new']);
