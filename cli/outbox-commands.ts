@@ -39,7 +39,8 @@ async function relay({ from, poll }: From & { poll: number }): Promise<void> {
   const { runRelay } = await import('../outbox/run-relay.ts');
   let api: InstanceType<typeof Calls>;
   try {
-    api = new Calls({ retries: 2 });
+    // A relay that can't reach Hookwright gives up its turn after two tries, so in about 30 seconds at most.
+    api = new Calls({ retries: 1, timeoutMs: 15_000 });
   } catch (error) {
     throw new StartupError((error as Error).message);
   }

@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { describe, test } from 'vitest';
 import { queuePrefix } from '../../queues/queues.ts';
 import { findPostgresFolder } from '../../scripts/find-program.js';
+import { enterPortal, signInAsOperator } from '../portal/portal-kit.ts';
 import { succeed } from '../support/api-client.ts';
 import {
   acceptedIds,
@@ -77,8 +78,24 @@ async function dumpApi(tenant) {
   return JSON.stringify([deliveries, events, answers]);
 }
 
-describe.concurrent('erasure', () => {
-  test('leaves the marker in no dump and no answer, and member.deleted is still delivered', async ({
+/** The portal's pages about an event, as its tenant and the operator see them. */
+async function dumpPortal(tenant, eventId) {
+  const [portal, operator] = await Promise.all([enterPortal(tenant), signInAsOperator(platform)]);
+  const eventPath = `/event?id=${eventId}`;
+  const paths = [
+    ...['', '/events', '/deliveries', '/incidents', eventPath],
+    ...(await tenant.deliveries({ eventId })).flatMap(({ id, endpointId }) => [
+      `/deliveries/${id}`,
+      `/deliveries/${id}/body`,
+      `/endpoints/${endpointId}`,
+    ]),
+  ];
+  const pages = await Promise.all([...paths.map((path) => portal.get(path)), operator.get(eventPath)]);
+  return pages.map(({ text }) => text).join();
+}
+
+describe.concurrent('erasure', { timeout: 180_000 }, () => {
+  test('leaves the marker in no dump, answer or page, and member.deleted is still delivered', async ({
     expect,
   }) => {
     const marker = `marker-${randomUUID()}`;
@@ -109,6 +126,7 @@ describe.concurrent('erasure', () => {
     expect((await transformed.endpoint.read()).lastError).toContain(marker);
     expect(await dumpPostgres()).toContain(marker);
     expect(await dumpApi(tenant)).toContain(marker);
+    expect(await dumpPortal(tenant, event.id)).toContain(marker);
 
     expect(await erase(tenant)).toEqual({ subject: 'anna', erased: 1, spared: 1 });
     expect(await dumpApi(tenant)).not.toContain(marker);
@@ -119,6 +137,9 @@ describe.concurrent('erasure', () => {
 
     expect(await dumpPostgres()).not.toContain(marker);
     expect(await dumpApi(tenant)).not.toContain(marker);
+    const pages = await dumpPortal(tenant, event.id);
+    expect(pages).toContain('This event was erased');
+    expect(pages).not.toContain(marker);
     const redis = await dumpRedis();
     expect(redis).toContain('deliveryId');
     expect(redis).not.toContain(marker);
@@ -147,7 +168,10 @@ describe.concurrent('erasure', () => {
     const [tenant, other] = await Promise.all([platform.createTenant(), platform.createTenant()]);
     await tenant.publishMany(900, (n) => ({ subjects: [n % 2 ? 'anna' : 'Anna'], data: { n } }));
     await other.publish({ subjects });
-    expect(await erase(tenant)).toMatchObject({ erased: 450, spared: 0 });
+    const settings = { HOOKWRIGHT_URL: platform.url, HOOKWRIGHT_KEY: tenant.token };
+    expect(await platform.run(['erase', 'anna', '--yes'], settings)).toMatchObject({
+      stdout: 'Events erased: 450. Spared: 0.',
+    });
     expect(await erase(tenant)).toMatchObject({ erased: 450, spared: 0 });
     expect(await erase(tenant, `{"a",b}'`)).toMatchObject({ erased: 0, spared: 0 });
     const events = await tenant.all('/v1/events');

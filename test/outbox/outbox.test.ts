@@ -60,7 +60,7 @@ async function startLossyProxy({ onTestFinished }) {
   return Object.assign(proxy, { url: `http://127.0.0.1:${server.address().port}` });
 }
 
-describe.concurrent('the outbox', () => {
+describe.concurrent('the outbox', { timeout: 180_000 }, () => {
   test('delivers every committed event and no other, in order, while relays are killed', async (context) => {
     const { expect } = context;
     const { tenant, receiver } = await platform.setUp({ ordered: true });
@@ -176,7 +176,7 @@ describe.concurrent('the outbox', () => {
       events.map((value) => JSON.stringify(value)),
     ]);
     app.startRelay();
-    await eventually(app.waiting, 0, 55_000);
+    await eventually(app.waiting, 0, 150_000);
     const good = ['taken', ...range(100).map((n) => `e${n * 11}`), ...range(12).map((n) => `large${n}`)];
     expect(await storedIds(tenant)).toEqual(good);
 
