@@ -71,7 +71,10 @@ export function curlLine(serverUrl: string, call: Call): string {
     `curl ${method === 'GET' ? '' : `-X ${method} `}${query ? quoted(`${url}?${query}`) : url}`,
     `-H "authorization: Bearer $${path.startsWith('/v1/admin/') ? 'ADMIN_TOKEN' : 'HOOKWRIGHT_KEY'}"`,
     ...(body
-      ? ["-H 'content-type: application/json'", `-d ${quoted(JSON.stringify(sampleBody(call, body)))}`]
+      ? [
+          "-H 'content-type: application/json'",
+          `-d ${quoted(JSON.stringify(sampleBody(call, body), null, 2).replaceAll('\n', '\n  '))}`,
+        ]
       : []),
   ].join(' \\\n  ');
 }

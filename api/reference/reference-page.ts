@@ -22,13 +22,21 @@ const CONVENTIONS: [string, string][] = [
   ['Lists', 'A list is `{data, nextCursor}`, newest first. Pass `nextCursor` as `cursor` for the next page.'],
   [
     'Errors',
-    'An error is `{error: {code, message, field}}`. After a 503, wait `Retry-After` seconds and try again.',
+    'An error is `{error: {code, message, field}}`. After a 503, wait `Retry-After` seconds and try again. The Kustomer-compatible calls use JSON:API for lists and errors.',
   ],
 ];
 
+/** In the order of the page. */
+const AUDIENCES = ['Your tenant', 'Operator', 'Kustomer-compatible'] as const;
+
+function audienceOf({ tags, description }: Call): (typeof AUDIENCES)[number] {
+  if (tags.includes('admin')) return 'Operator';
+  return description.includes('org.permission.outbound_webhook') ? 'Kustomer-compatible' : 'Your tenant';
+}
+
 /** The operator's calls are told apart by the next word of their path. */
-function groupOf({ tags: [tag = ''], path }: Call): string {
-  const words = (tag === 'admin' ? `operator: ${path.split('/')[3]}` : tag).replaceAll('-', ' ');
+function subjectOf({ tags: [tag = ''], path }: Call): string {
+  const words = (tag === 'admin' ? String(path.split('/')[3]) : tag).replaceAll('-', ' ');
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
@@ -78,11 +86,20 @@ export function referencePage(root: string, document: object): Html {
       method: method.toUpperCase(),
     })),
   );
-  const groups = [...Map.groupBy(calls, groupOf)].map(([name, members]) => ({
-    name,
-    members,
-    id: name.toLowerCase().replace(/\W+/g, '-'),
-  }));
+  const groups = AUDIENCES.flatMap((audience) =>
+    [
+      ...Map.groupBy(
+        calls.filter((call) => audienceOf(call) === audience),
+        subjectOf,
+      ),
+    ].map(([name, members], index) => ({
+      audience,
+      name,
+      members,
+      isFirst: index === 0,
+      id: `${audience} ${name}`.toLowerCase().replace(/\W+/g, '-'),
+    })),
+  );
   const conventions = facts([
     ['Base URL', html`<code>${url}</code>`],
     ...CONVENTIONS.map(([label, text]): [string, Content] => [label, prose(text)]),
@@ -94,13 +111,13 @@ export function referencePage(root: string, document: object): Html {
 <div class="frame reference">
   <nav class="side" aria-label="Calls">
     <div class="owner"><span class="mark">${icon('hook')}</span>Hookwright API</div>
-    <div class="entries">${groups.map(({ name, id }) => html`<a href="#${id}">${name}</a>`)}</div>
+    <div class="entries">${groups.map(({ audience, name, id, isFirst }) => html`${isFirst && html`<strong>${audience}</strong>`}<a href="#${id}">${name}</a>`)}</div>
   </nav>
   <main id="main">
     <div class="heading"><div><h1>API reference</h1><p class="lead">Every call of this server, from the schemas that check its requests.</p></div>
       ${linkButton(`${root}/openapi.json`, [icon('code'), 'OpenAPI 3.1'])}</div>
     ${card('Conventions', conventions)}
-    ${groups.map(({ name, id, members }) => html`<section id="${id}" class="calls"><h2>${name}</h2>${members.map((call) => callSection(url, call))}</section>`)}
+    ${groups.map(({ audience, name, id, members }) => html`<section id="${id}" class="calls"><h2>${name} <small>${audience}</small></h2>${members.map((call) => callSection(url, call))}</section>`)}
   </main>
 </div>
 <div id="announcer" class="unseen" role="status"></div>`,

@@ -58,6 +58,11 @@ export function enhanceEndpointForm() {
     if (PREVIEWED.includes(target.getAttribute('name') ?? '')) preview();
   });
 
+  // Enter in the search box must not save the form.
+  document.getElementById('find-type')?.addEventListener('keydown', (event) => {
+    if (event.key === 'Enter') event.preventDefault();
+  });
+
   form.addEventListener('click', ({ target }) => {
     if (!(target instanceof HTMLElement)) return;
     if (target.id === 'add-header') addHeaderRow(target);

@@ -4,7 +4,7 @@ import type { Form } from '../form.ts';
 import type { TenantVisit } from '../page.ts';
 import { type Choice, checkbox, choice, formSection, group, input, textArea, tiles } from '../ui/fields.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
-import { ruleFields } from './preview.ts';
+import { previewPanel, ruleFields } from './preview.ts';
 
 const PROFILE_HINTS: Record<ProfileName, string> = {
   custas: 'Signed with a timestamp. Nine attempts over 22 hours.',
@@ -24,11 +24,17 @@ function eventPicker(form: Form, types: EventTypeView[]): Html {
     ...types.map(({ name, description }): Choice => [name, name, description]),
     ...retired.map((name): Choice => [name, name, 'No longer in the catalog.']),
   ];
-  const families = [...Map.groupBy(choices, ([name]) => name.split('.')[0])].map(
-    ([family, members]) => html`<div>
+  const byFamily = [...Map.groupBy(choices, ([name]) => name.split('.')[0])];
+  const isPicked = (members: Choice[]): number =>
+    Number(members.some(([name]) => form.all('eventTypes').includes(name)));
+  // The list scrolls, so what is picked comes first.
+  const families = byFamily
+    .sort(([, a], [, b]) => isPicked(b) - isPicked(a))
+    .map(
+      ([family, members]) => html`<div>
       <div class="family">${family}<button type="button" class="bare scripted" data-pick-all aria-label="All or none of ${family}">All or none</button></div>
       ${members.map((member) => choice(form, 'checkbox', 'eventTypes', member))}</div>`,
-  );
+    );
   return group(
     form,
     { name: 'eventTypes', label: 'Events to send' },
@@ -113,7 +119,6 @@ export function endpointFields(visit: TenantVisit, types: EventTypeView[], isNew
             profileTiles(form, "It can't be changed later."),
             input(form, {
               name: 'secret',
-              type: 'password',
               label: 'Your own secret',
               optional: true,
               hint: 'For a server that already has one. Otherwise we make it.',
@@ -126,7 +131,8 @@ export function endpointFields(visit: TenantVisit, types: EventTypeView[], isNew
     formSection(
       'Filter and transform',
       'Skip events that you have no use for, and reshape the rest. The preview follows as you type.',
-      ruleFields(visit, types),
+      ruleFields(form),
+      previewPanel(visit, types),
     ),
   ];
 }

@@ -125,8 +125,11 @@ export const endpointFormPages: Page[] = [
       };
     },
     async submit(visit) {
-      const { href } = await namedEndpoint(visit);
+      const { endpoint, href } = await namedEndpoint(visit);
       const { body, bodyText } = asBody(endpointChange, valuesOf(visit.form));
+      // A name that came through the API may hold a comma, and must not be split by a save of something else.
+      if (visit.form.typed('ignoreChangesTo') === endpoint.ignoreChangesTo?.join(', '))
+        delete body.ignoreChangesTo;
       await updateEndpoint(visit.services, visit.tenant, visit.params.id, withFilterText(body, bodyText));
       return { to: href, notice: { text: 'Your changes are saved.' } };
     },

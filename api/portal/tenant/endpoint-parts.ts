@@ -59,7 +59,7 @@ export function trouble(visit: TenantVisit, endpoint: EndpointView): Content {
     return banner(
       'bad',
       title,
-      html`${disabledReason} ${error}${missed}${probe}`,
+      html`${disabledReason} ${error}${(missed || probe) && html`<br>${missed}${probe}`}`,
       button('Switch on and recover', 'primary'),
     );
   }

@@ -35,7 +35,6 @@ export const endpointSecretPages: Page[] = [
         !secretIsToken &&
           input(form, {
             name: 'secret',
-            type: 'password',
             label: 'Your own secret',
             optional: true,
             hint: 'To leave no gap, load it on your server first. Otherwise we make one.',

@@ -29,7 +29,7 @@ function health({ consecutiveFailures, failureLimit }: EndpointView, hours: Hour
   const figure = (label: string, value: Content): Html => html`<div><dt>${label}</dt><dd>${value}</dd></div>`;
   return html`<div class="card"><dl class="figures">
     ${figure('Succeeded, last 24 h', count(succeeded))}${figure('Failed, last 24 h', count(failed))}${figure('Success rate', rate)}
-    ${figure('Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit} that switch it off</small>`)}
+    ${figure('Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit}</small>`)}
   </dl>${chart(hours)}</div>`;
 }
 

@@ -16,7 +16,7 @@ export function turnAway(
   { settings }: PortalServices,
   title: string,
 ): Response | Promise<Response> {
-  const advice = html`<p>Go back to the product that sent you here, and open its webhook settings again.
+  const advice = html`<p id="turned-away">Go back to the product that sent you here, and open its webhook settings again.
     Each link works once, for a few minutes.</p>`;
   return c.html(plainPage(rootOf(settings), title, advice), 401);
 }

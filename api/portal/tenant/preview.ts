@@ -25,14 +25,7 @@ export function rulesOf(form: Form): object {
   };
 }
 
-export function ruleFields({ form, base }: TenantVisit, types: EventTypeView[]): Content {
-  const sampleOf = (type: EventTypeView | undefined): string =>
-    indentJson(
-      stringifyJson({ type: type?.name ?? 'example.created', data: type?.example ?? new RawJson('{}') }),
-    );
-  const examples = types.filter(({ example }) => example);
-  const first = examples.find(({ name }) => form.all('eventTypes').includes(name)) ?? examples[0];
-  form.startWith({ event: sampleOf(first) });
+export function ruleFields(form: Form): Content {
   return [
     textArea(form, {
       name: 'filter',
@@ -59,9 +52,20 @@ export function ruleFields({ form, base }: TenantVisit, types: EventTypeView[]):
       placeholder: '(body) => ({ text: body.type })',
       hint: 'A JavaScript function from the body to a new one. Its result is what gets signed.',
     }),
-    html`<div class="preview">
+  ];
+}
+
+export function previewPanel({ form, base }: TenantVisit, types: EventTypeView[]): Content {
+  const sampleOf = (type: EventTypeView | undefined): string =>
+    indentJson(
+      stringifyJson({ type: type?.name ?? 'example.created', data: type?.example ?? new RawJson('{}') }),
+    );
+  const examples = types.filter(({ example }) => example);
+  const first = examples.find(({ name }) => form.all('eventTypes').includes(name)) ?? examples[0];
+  form.startWith({ event: sampleOf(first) });
+  return html`<div class="preview">
       <div class="field">
-        ${textArea(form, { name: 'event', label: 'Sample event', rows: 11, code: true })}
+        ${textArea(form, { name: 'event', label: 'Sample event', rows: 14, code: true })}
         <select id="example" class="scripted" aria-label="Take the sample from the catalog">${examples.map(
           (type) =>
             html`<option data-event="${sampleOf(type)}" ${type === first && 'selected'}>${type.name}</option>`,
@@ -71,8 +75,7 @@ export function ruleFields({ form, base }: TenantVisit, types: EventTypeView[]):
         <div id="preview" data-action="${base}/preview" aria-live="polite"></div>
         <button class="button unscripted" formaction="${base}/preview" formtarget="_blank">Preview in a new tab</button>
       </div>
-    </div>`,
-  ];
+    </div>`;
 }
 
 async function result({ services, tenant, form }: TenantVisit): Promise<Content> {

@@ -19,7 +19,6 @@ function fields(form: Form, isNew: boolean, hasSecret: boolean): Content {
       ),
     input(form, {
       name: 'secret',
-      type: 'password',
       label: "The sender's secret",
       optional: true,
       hint: hasSecret

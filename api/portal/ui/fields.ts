@@ -88,8 +88,8 @@ export function tiles(form: Form, field: Field, type: 'checkbox' | 'radio', choi
   );
 }
 
-export function formSection(title: string, about: Content, fields: Content): Html {
-  return html`<section class="form-section"><div><h2>${title}</h2><p>${about}</p></div><div class="stack">${fields}</div></section>`;
+export function formSection(title: string, about: Content, fields: Content, below?: Content): Html {
+  return html`<section class="form-section"><div><h2>${title}</h2><p>${about}</p></div><div class="stack">${fields}</div>${below}</section>`;
 }
 
 interface Ending {

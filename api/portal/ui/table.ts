@@ -4,7 +4,7 @@ import { linkButton } from './parts.ts';
 /** `main` takes the spare width. The other kinds don't wrap, and `number` is set to the right. */
 export type Column<Row> = [heading: string, cell: (row: Row) => Content, kind?: 'main' | 'number'];
 
-/** At phone width each row becomes a block, and `data-label` stands in for the headings. */
+/** At phone width each row becomes a block, and `data-label` names its numbers. */
 export function table<Row>(rows: Row[], columns: Column<Row>[], idOf?: (row: Row) => string): Html {
   const cells = (row: Row): Html[] =>
     columns.map(

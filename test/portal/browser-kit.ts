@@ -1,0 +1,61 @@
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll } from 'vitest';
+import { findBrowser } from '../../scripts/find-program.js';
+
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+/**
+ * Returns a function that opens a page in a fresh profile. The test fails on a policy violation, a console
+ * error, a dialog, or a request that leaves this machine.
+ */
+export function useBrowser() {
+  let browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: findBrowser(), args: QUIET });
+  });
+  afterAll(() => browser?.close());
+
+  return async ({ expect, onTestFinished }, options = {}) => {
+    const context = await browser.newContext({
+      permissions: ['clipboard-read', 'clipboard-write'],
+      ...options,
+    });
+    const faults = [];
+    context.on('console', (message) => {
+      // A refused form and a spent link are answered with these statuses on purpose.
+      if (message.type() === 'error' && !/status of (401|422)/.test(message.text()))
+        faults.push(message.text());
+    });
+    context.on('weberror', (error) => faults.push(String(error.error())));
+    context.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+    context.on('request', (request) => {
+      if (!['127.0.0.1', 'localhost'].includes(new URL(request.url()).hostname)) faults.push(request.url());
+    });
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    return context.newPage();
+  };
+}
+
+/** What axe finds, and whether the page scrolls sideways. */
+export async function flawsOf(page, axeOptions = {}) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  return page.evaluate(async (options) => {
+    const { violations } = await window.axe.run({ preload: false, resultTypes: ['violations'], ...options });
+    const { scrollWidth, clientWidth } = document.documentElement;
+    return [
+      ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)}`),
+      ...(scrollWidth > clientWidth ? ['it scrolls sideways'] : []),
+    ];
+  }, axeOptions);
+}

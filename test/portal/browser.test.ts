@@ -1,0 +1,253 @@
+import { createHmac } from 'node:crypto';
+import { test, vi } from 'vitest';
+import { OPERATOR_PAGES } from '../../api/portal/operator/operator-area.ts';
+import { TENANT_PAGES } from '../../api/portal/tenant/tenant-area.ts';
+import { ROUTES } from '../../api/route-table.ts';
+import { usePlatform } from '../support/platform.ts';
+import { flawsOf, useBrowser } from './browser-kit.ts';
+import { furnish, linkFor } from './portal-kit.ts';
+
+const HOSTILE = `"'></textarea></title><img id=planted src=x onerror=alert(1)><script>alert(1)</script>&amp;${'W'.repeat(60)}`;
+// A browser slows down far more than a server does on a loaded machine.
+vi.setConfig({ testTimeout: 300_000 });
+const platform = usePlatform();
+const openPage = useBrowser();
+
+const answerWith = (status, text) => (_, response) => void response.writeHead(status).end(text);
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
+const see = (page, text) => page.getByText(text).first().waitFor();
+
+async function enter(page, tenant) {
+  await page.goto(await linkFor(tenant), { waitUntil: 'commit' });
+  await page.waitForURL(`**/portal/${tenant.id}`);
+}
+
+async function signIn(page) {
+  await page.goto(`${platform.url}/operator`);
+  await page.getByLabel('Admin token').fill(platform.admin.token);
+  await press(page, 'Sign in');
+  await page.waitForURL('**/operator');
+}
+
+test.concurrent('from an empty portal to a failing endpoint, and back to health', async (context) => {
+  const { expect } = context;
+  const page = await openPage(context);
+  const tenant = await platform.createTenant();
+  const broken = await platform.startReceiver({ answer: answerWith(503, HOSTILE) });
+  const mended = await platform.startReceiver();
+
+  // The operator's product is on another site.
+  const link = await linkFor(tenant);
+  const product = await platform.startReceiver({
+    answer: (_, response) =>
+      void response.setHeader('content-type', 'text/html').end(`<a href="${link}">Webhooks</a>`),
+  });
+  await page.goto(product.url.replace('127.0.0.1', 'localhost'));
+  await follow(page, 'Webhooks');
+  await see(page, 'No endpoints yet');
+  await see(page, 'Test mode');
+
+  await follow(page, 'Add endpoint');
+  await page.getByLabel('Endpoint URL').fill(broken.url);
+  await page.getByLabel('Description').fill(HOSTILE);
+  await page.getByRole('checkbox', { name: /^member\.created/ }).check();
+  await page.getByLabel('Resume by itself').uncheck();
+  await page.getByLabel('Retry schedule').fill('soon');
+  await press(page, 'Add endpoint');
+  await see(page, 'Retry schedule: entry 1 must be a number');
+  expect(await page.getByLabel('Description').inputValue()).toBe(HOSTILE);
+  await page.getByLabel('Retry schedule').fill('0.1s');
+  await press(page, 'Add endpoint');
+
+  await press(page, 'Copy the signing secret');
+  await see(page, 'Copied');
+  const secret = await page.evaluate(() => navigator.clipboard.readText());
+  await page.reload();
+  expect(await page.content()).not.toContain(secret);
+  const [endpoint, ...others] = await tenant.all('/v1/webhook-endpoints');
+  expect(others).toEqual([]);
+
+  await follow(page, 'Webhooks');
+  const ids = await tenant.publishMany(12);
+  await see(page, '20 of 20 failures in a row');
+  ids.push(...(await tenant.publishMany(3)));
+  await follow(page, broken.url);
+  expect(await page.locator('.banner.bad').innerText()).toMatch(/Switched off.*503.*missed 3 events/s);
+  await page.locator('tr', { hasText: 'Abandoned' }).last().getByRole('link').click();
+  expect(await page.locator('.timeline pre').first().textContent()).toBe(HOSTILE);
+
+  await follow(page, broken.url);
+  await follow(page, 'Edit');
+  await page.getByLabel('Endpoint URL').fill(mended.url);
+  await press(page, 'Save changes');
+  await press(page, 'Switch on and recover');
+  await see(page, 'what it missed is on its way');
+  await follow(page, 'Deliveries');
+  await expect.poll(() => page.locator('.badge', { hasText: 'Delivered' }).count()).toBe(15);
+  expect(mended.eventIds().sort()).toEqual(ids.sort());
+  const [{ headers, text }] = mended.requests;
+  const signature = createHmac('sha256', secret)
+    .update(`${headers['custas-timestamp']}.${text}`)
+    .digest('hex');
+  expect(headers['custas-signature']).toBe(`v1=${signature}`);
+
+  await follow(page, 'member.created');
+  await press(page, 'Replay');
+  await expect.poll(() => mended.requests.length).toBe(16);
+  await page.goto(`${platform.url}/portal/${tenant.id}/endpoints/${endpoint.id}`);
+  await follow(page, 'Send a test');
+  await press(page, 'Send test');
+  await expect.poll(() => mended.requests.length).toBe(17);
+  await follow(page, 'Delete');
+  await press(page, 'Delete endpoint');
+  await see(page, 'No endpoints yet');
+});
+
+test.concurrent.for([
+  ['portal', TENANT_PAGES],
+  ['operator', OPERATOR_PAGES],
+])('every %s page shows hostile text as text, and passes axe', async ([area, pages], context) => {
+  const { expect } = context;
+  const page = await openPage(context);
+  const receiver = await platform.startReceiver({ answer: answerWith(500, HOSTILE) });
+  const { tenant, event, pathOf } = await furnish(platform, receiver, HOSTILE);
+  await tenant.delivery(event.id, { attemptCount: 5 });
+  await (area === 'portal' ? enter(page, tenant) : signIn(page));
+  const base = page.url();
+  const paths = pages.filter(({ show, path }) => show && !path.endsWith('/body')).map(pathOf);
+
+  for (const path of area === 'portal' ? paths : [...paths, '/sign-in']) {
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.emulateMedia({ colorScheme: 'light' });
+    await page.goto(base + path);
+    expect.soft(await page.locator('#planted, body script').count(), path).toBe(0);
+    if (area === 'portal') expect.soft(await page.locator('.owner').textContent(), path).toBe(HOSTILE);
+    expect.soft(await flawsOf(page), `${path}, light on a desktop`).toEqual([]);
+    await page.setViewportSize({ width: 360, height: 740 });
+    await page.emulateMedia({ colorScheme: 'dark' });
+    const runOnly = ['color-contrast', 'link-in-text-block', 'scrollable-region-focusable', 'target-size'];
+    expect.soft(await flawsOf(page, { runOnly }), `${path}, dark on a phone`).toEqual([]);
+  }
+});
+
+test.concurrent('the preview follows the typing, and saving a form unchanged changes nothing', async (context) => {
+  const { expect } = context;
+  const page = await openPage(context);
+  const { tenant, endpoint, receiver } = await platform.setUp({
+    description: 'Two\nlines',
+    headers: [{ name: 'x-key', value: 'kept' }],
+    retrySchedule: [0.5, 90, 7200],
+    ignoreChangesTo: ['a', 'b'],
+    transform: '(body) => {\n  return body;\n}',
+    rateLimit: 2.5,
+    ordered: true,
+  });
+  await tenant.patch(endpoint.path, '{"filter":{"data.n": {"$ne": 12345678901234567890}}}');
+  const stored = async () => (await tenant.get(endpoint.path)).text.replace(/"updatedAt":"[^"]+"/, '');
+  const before = await stored();
+  await enter(page, tenant);
+  await page.goto(`${page.url()}/endpoints/${endpoint.id}/edit`);
+  await press(page, 'Save changes');
+  await see(page, 'Your changes are saved.');
+  expect(await stored()).toBe(before);
+  await tenant.publish();
+  await expect.poll(() => receiver.requests[0]?.headers['x-key']).toBe('kept');
+
+  await follow(page, 'Edit');
+  const preview = expect.poll(() => page.locator('#preview').innerText());
+  await page.getByLabel('Transform').fill('(body) => ({ kind: body.type })');
+  await preview.toContain('"kind": "member.created"');
+  await page.getByLabel('Filter').fill('{"type":"other"}');
+  await see(page, 'It would not be sent');
+  await page.getByLabel('Filter').fill('{"type":');
+  await see(page, 'Check the filter');
+});
+
+test.concurrent('by keyboard: the log refreshes around the focus, and leaves a selection alone', async (context) => {
+  const { expect } = context;
+  const page = await openPage(context);
+  const { tenant } = await platform.setUp();
+  await tenant.delivery((await tenant.publish()).id, { status: 'delivered' });
+  await enter(page, tenant);
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  const tabTo = async (text) => {
+    for (let presses = 0; presses < 60 && (await focused()) !== text; presses++)
+      await page.keyboard.press('Tab');
+  };
+  await tabTo('Deliveries');
+  await page.keyboard.press('Enter');
+  await page.waitForURL('**/deliveries');
+  await tabTo('member.created');
+  const link = await page.evaluateHandle(() => document.activeElement);
+  await tenant.publish();
+  await expect.poll(() => page.locator('tbody tr').count()).toBe(2);
+  expect(await link.evaluate((element) => element.matches('a:focus'))).toBe(true);
+
+  await page.locator('tbody tr').first().locator('.main').selectText();
+  const selected = await page.evaluate(() => String(getSelection()));
+  await tenant.publish();
+  for (const _ of [1, 2]) await page.waitForResponse('**/deliveries');
+  expect(await page.evaluate(() => String(getSelection()))).toBe(selected);
+  expect(selected).toContain('/hook');
+});
+
+test.concurrent('without script, a pasted link opens the portal and a form works', async (context) => {
+  const page = await openPage(context, { javaScriptEnabled: false });
+  const [tenant, receiver] = await Promise.all([platform.createTenant(), platform.startReceiver()]);
+  await page.goto(await linkFor(tenant));
+  await page.getByLabel('Your link').fill(page.url());
+  await press(page, 'Open the portal');
+  await follow(page, 'Add endpoint');
+  await page.getByRole('checkbox', { name: /^points\.earned/ }).check();
+  await page.getByLabel('Endpoint URL').fill(receiver.url);
+  await page.keyboard.press('Enter');
+  context.expect(await page.locator('.secret code').innerText()).toMatch(/^whsec_/);
+});
+
+test.concurrent('the operator adds an organization and a key, and has test and live open side by side', async (context) => {
+  const { expect } = context;
+  const page = await openPage(context);
+  await signIn(page);
+  await follow(page, 'Organizations');
+  await follow(page, 'Add organization');
+  await page.getByLabel('Name').fill('Fjordline');
+  await press(page, 'Add organization');
+  await follow(page, 'Create key');
+  await page.getByLabel('webhooks:read').check();
+  await press(page, 'Create key');
+  const key = platform.client(await page.locator('.secret code').innerText());
+
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await press(page, 'Open test portal');
+  await press(other, 'Open live portal');
+  await see(other, 'Live mode');
+  await follow(page, 'Alerts');
+  await page.getByLabel('Alert addresses').fill('test@example.com');
+  await press(page, 'Save addresses');
+  await see(page, 'The addresses are saved.');
+  expect((await key.get('/v1/notification-settings')).body.emails).toEqual(['test@example.com']);
+  await follow(other, 'Alerts');
+  expect(await other.getByLabel('Alert addresses').inputValue()).toBe('');
+  expect(JSON.stringify(await page.context().cookies())).not.toContain(platform.admin.token);
+});
+
+test.concurrent('the reference has a curl line for each call, with a body that the call takes', async (context) => {
+  const { expect } = context;
+  const page = await openPage(context, { viewport: { width: 360, height: 740 } });
+  await page.goto(`${platform.url}/docs`);
+  const lines = await page
+    .locator('.call')
+    .evaluateAll((calls) => calls.map((call) => [call.id, call.querySelector('pre').textContent]));
+  expect(lines.map(([name]) => name).sort()).toEqual(ROUTES.map(({ name }) => name).sort());
+  for (const [name, line] of lines) {
+    const { body } = ROUTES.find((route) => route.name === name);
+    expect.soft(line).toContain(`${platform.url}/v1/`);
+    if (body)
+      expect.soft(body.safeParse(JSON.parse(/-d '(.*)'$/s.exec(line)[1])).error, line).toBeUndefined();
+  }
+  // All calls have the same markup, and axe is slow on a long page.
+  await page.locator('.calls').evaluateAll((groups) => groups.slice(1).map((group) => group.remove()));
+  expect(await flawsOf(page)).toEqual([]);
+});

@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { succeed } from '../support/api-client.ts';
+
+/** Requests as a browser makes them, with one cookie. Each resolves to `{status, headers, text}`. */
+export function visitor(baseUrl, cookie = '') {
+  async function send(method, path, fields, headers) {
+    const response = await fetch(baseUrl + path, {
+      method,
+      headers: { cookie, ...headers },
+      body: method === 'POST' ? new URLSearchParams(fields) : undefined,
+      redirect: 'manual',
+    });
+    return { status: response.status, headers: response.headers, text: await response.text() };
+  }
+  return {
+    cookie,
+    send,
+    get: (path, headers) => send('GET', path, undefined, headers),
+    post: (path, fields, headers) => send('POST', path, fields, headers),
+  };
+}
+
+export const cookieOf = ({ headers }) => headers.get('set-cookie')?.split(';')[0];
+
+export const linkFor = async (client, body = {}) =>
+  (await succeed(client.post('/v1/portal-links', body))).url;
+
+export const spend = (link) => visitor(link.split('#')[0]).post('', { link });
+
+/** A visitor whose paths start at the portal of the client's tenant. */
+export async function enterPortal(client, body) {
+  const link = await linkFor(client, body);
+  return visitor(link.split('/enter#')[0], cookieOf(await spend(link)));
+}
+
+export async function signInAsOperator(platform, token = platform.admin.token) {
+  const url = `${platform.url}/operator`;
+  return visitor(url, cookieOf(await visitor(url).post('/sign-in', { token })));
+}
+
+export async function createKey(platform, { organization }, scopes) {
+  const path = `/v1/admin/organizations/${organization.id}/api-keys`;
+  const { id, key } = await succeed(platform.admin.post(path, { environment: 'test', scopes }));
+  return { ...platform.client(key), id, revoke: () => succeed(platform.admin.delete(`${path}/${id}`)) };
+}
+
+/** A tenant with one of all that a page can show, and `text` in every field that takes text. */
+export async function furnish(platform, receiver, text) {
+  const tenant = await platform.createTenant({ name: text, externalId: `${text}${randomUUID()}` });
+  const type = `a${randomUUID().slice(0, 8)}.made`;
+  const definition = { description: text, example: { [text]: text }, schema: { title: text } };
+  await succeed(platform.admin.put(`/v1/admin/event-types/${type}`, definition));
+  const endpoint = await tenant.addEndpoint(receiver, {
+    url: `${receiver.url}?q="'><b>`,
+    eventTypes: [type],
+    description: text,
+    profile: 'kustomer',
+    retrySchedule: [0.1, 0.1, 0.1, 0.1, 3600],
+    headers: [{ name: "x-'&", value: 'kept' }],
+    filter: { 'data.other': { $ne: text } },
+    ignoreChangesTo: [text],
+    transform: `(body) => body /* ${text} */`,
+  });
+  await tenant.addEndpoint(receiver, { description: text, isActive: false });
+  const source = await succeed(tenant.post('/v1/sources', { name: text, profile: 'kustomer' }));
+  const keys = `/v1/admin/organizations/${tenant.organization.id}/api-keys`;
+  const key = await succeed(
+    platform.admin.post(keys, { environment: 'test', scopes: ['events:write'], name: text }),
+  );
+  const event = await tenant.publish({
+    type,
+    data: { [text]: text },
+    client: text,
+    orderingKey: text,
+    subjects: [text],
+  });
+  const [delivery] = await tenant.deliveries();
+  const uuids = { deliveries: delivery.id, sources: source.id, organizations: tenant.organization.id };
+  const pathOf = ({ path }) =>
+    path
+      .replace(':id', endpoint.id)
+      .replace(':uuid', uuids[path.split('/')[1]])
+      .replace(':keyId', key.id)
+      .replace(':name', type)
+      .replace(/^\/event$/, `/event?id=${event.id}`);
+  return { tenant, endpoint, event, delivery, pathOf };
+}
