@@ -23,6 +23,7 @@ const MAIN = join(import.meta.dirname, '../cli/main.ts');
 /** The product as its users run it: real processes with default settings, each logging to a file. */
 export class Hookwright {
   readonly db: Database;
+  readonly url: string;
   server: ChildProcess | undefined;
   workers: ChildProcess[] = [];
   readonly #api: Api;
@@ -32,6 +33,7 @@ export class Hookwright {
 
   private constructor(folder: string, env: Record<string, string>, port: number) {
     this.db = new Database(String(env.DATABASE_URL));
+    this.url = `http://127.0.0.1:${port}`;
     this.#api = new Api(port);
     this.#folder = folder;
     this.#settings = {
@@ -51,6 +53,10 @@ export class Hookwright {
     await product.setWorkers(1);
     for (const type of TYPES) await product.#admin('PUT', `/v1/admin/event-types/${type}`, {});
     return product;
+  }
+
+  get databaseUrl(): string {
+    return String(this.#settings.DATABASE_URL);
   }
 
   /** Replaces the workers. */

@@ -24,11 +24,15 @@ export interface Lab {
   redis: Redis;
   /** How many times each figure is measured. */
   runs: number;
+  /** The million of the large rows. */
+  size: number;
+  /** Makes an empty database on the same server, and returns its URL. */
+  createDatabase(name: string): Promise<string>;
   stop(): Promise<void>;
 }
 
 /** Private servers on loopback, which all three contenders share. */
-export async function startLab(runs: number): Promise<Lab> {
+export async function startLab(runs: number, size: number): Promise<Lab> {
   const folder = mkdtempSync(join(tmpdir(), 'hookwright-bench-'));
   const certificates = createCertificates(join(folder, 'certificates'));
   const [postgres, redisServer] = await Promise.all([
@@ -42,11 +46,14 @@ export async function startLab(runs: number): Promise<Lab> {
   };
   process.once('SIGINT', () => stopServers().finally(() => process.exit(130)));
 
-  const settingsFor = async (database: string): Promise<Record<string, string>> => {
+  const createDatabase = async (database: string): Promise<string> => {
     const client = new pg.Client(postgres.url);
     await client.connect();
     await client.query(`create database ${database}`).finally(() => client.end());
-    const DATABASE_URL = Object.assign(new URL(postgres.url), { pathname: database }).href;
+    return Object.assign(new URL(postgres.url), { pathname: database }).href;
+  };
+  const settingsFor = async (database: string): Promise<Record<string, string>> => {
+    const DATABASE_URL = await createDatabase(database);
     return { DATABASE_URL, REDIS_URL: redisServer.url, NODE_EXTRA_CA_CERTS: certificates.caFile };
   };
   const baselineSettings = await settingsFor('plain');
@@ -66,6 +73,8 @@ export async function startLab(runs: number): Promise<Lab> {
     otherReceiver,
     redis,
     runs,
+    size,
+    createDatabase,
     stop: () => product.stop().finally(stopServers),
   };
 }

@@ -1,14 +1,23 @@
+import { writeFileSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
+import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { drawChart } from './chart.ts';
 import { type Finding, tableRow } from './findings.ts';
 import { type Lab, POSTGRES_SETTINGS, startLab } from './lab.ts';
 import { cost } from './measures/cost.ts';
+import { endpoints } from './measures/endpoints.ts';
 import { fairness } from './measures/fairness.ts';
+import { outbox } from './measures/outbox.ts';
+import { parked } from './measures/parked.ts';
+import { purge } from './measures/purge.ts';
 import { scaling } from './measures/scaling.ts';
+import { stored } from './measures/stored.ts';
 import { throughput } from './measures/throughput.ts';
 
-const USUAL = { cost, throughput, fairness, scaling };
-const LARGE = {};
+const USUAL = { cost, throughput, fairness, scaling, outbox };
+// In this order, the first starts on an empty database and the second removes the history that it leaves.
+const LARGE = { stored, purge, endpoints, parked };
 const MEASURES: Record<string, (lab: Lab) => AsyncGenerator<Finding>> = { ...USUAL, ...LARGE };
 
 const options = new Command('npm run bench --')
@@ -20,9 +29,15 @@ const options = new Command('npm run bench --')
   .addOption(
     new Option('--runs <count>', 'how often to measure each figure').choices(['1', '3', '5']).default('3'),
   )
+  .addOption(
+    new Option('--size <deliveries>', 'try the large rows at a smaller size')
+      .choices(['20000', '100000', '1000000'])
+      .default('1000000'),
+  )
+  .option('--chart <file>', 'also draw the throughput and fairness rows, as SVG')
   .option('--json', 'print the findings as JSON')
   .parse()
-  .opts<{ large?: true; only?: string[]; runs: string; json?: true }>();
+  .opts<{ large?: true; only?: string[]; runs: string; size: string; chart?: string; json?: true }>();
 
 async function describe({ product, redis }: Lab): Promise<Record<string, unknown>> {
   const [postgres] = await product.db.sql<Record<string, string>>(
@@ -38,7 +53,7 @@ async function describe({ product, redis }: Lab): Promise<Record<string, unknown
   };
 }
 
-const lab = await startLab(Number(options.runs));
+const lab = await startLab(Number(options.runs), Number(options.size));
 // With --json, the table still shows the progress, on stderr.
 const print = options.json ? console.error : console.log;
 try {
@@ -55,6 +70,8 @@ try {
   console.log(
     options.json ? JSON.stringify({ settings, seconds, findings }, null, 2) : `\nIt took ${seconds} s.`,
   );
+  // npm runs scripts at the top of the checkout, but a file argument means where the user stood.
+  if (options.chart) writeFileSync(resolve(process.env.INIT_CWD ?? '', options.chart), drawChart(findings));
 } catch (error) {
   console.error(error);
   process.exitCode = 1;

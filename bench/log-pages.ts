@@ -1,0 +1,34 @@
+import { type Figure, type Finding, figure } from './findings.ts';
+import type { ProductTenant } from './hookwright.ts';
+import { now } from './payload.ts';
+
+export type LogPage = [name: string, tenant: ProductTenant, query: Record<string, string>, list?: 'events'];
+
+/** Milliseconds for each page, over HTTP, after two reads to warm up. */
+export async function timePages(pages: LogPage[]): Promise<Figure[]> {
+  const figures: Figure[] = [];
+  for (const [name, { api, token }, query, list = 'webhook-deliveries'] of pages) {
+    const times: number[] = [];
+    while (times.length < 9) {
+      const start = now();
+      await api.call(token, 'GET', `/v1/${list}?${new URLSearchParams(query)}`);
+      times.push(now() - start);
+    }
+    figures.push(figure(name, 'ms', times.slice(2)));
+  }
+  return figures;
+}
+
+/** A page may take twice as long as it did, or 20 ms. Shows the pages that miss that, or else the nearest. */
+export function comparePages(measure: string, large: Figure[], small: Figure[]): Finding {
+  const checks = large
+    .map(({ name, median }, index) => {
+      const before = small[index]?.median ?? 0;
+      const share = median / Math.max(20, 2 * before);
+      return { result: `${name} ${median.toFixed(1)} ms, from ${before.toFixed(1)} ms`, share };
+    })
+    .sort((a, b) => b.share - a.share)
+    .filter(({ share }, index) => share > 1 || index === 0)
+    .map(({ result, share }) => ({ result, target: 'within 2 × or 20 ms', met: share <= 1 }));
+  return { measure, figures: large, checks };
+}
