@@ -2,9 +2,9 @@ import { htmlDocument } from '../portal/ui/document.ts';
 import { type Content, type Html, html } from '../portal/ui/html.ts';
 import { icon } from '../portal/ui/icons.ts';
 import { codeBlock } from '../portal/ui/json-view.ts';
-import { badge, card, copyButton, facts, linkButton, type Tone } from '../portal/ui/parts.ts';
+import { badge, card, copyButton, facts, linkButton, prose, type Tone } from '../portal/ui/parts.ts';
 import { type Call, curlLine, schemaOf } from './curl-line.ts';
-import { prose, schemaFields } from './schema-fields.ts';
+import { schemaFields } from './schema-fields.ts';
 
 interface OpenApi {
   servers: [{ url: string }];

@@ -1,5 +1,5 @@
-import { type Content, type Html, html } from '../portal/ui/html.ts';
-import { chips } from '../portal/ui/parts.ts';
+import { type Html, html } from '../portal/ui/html.ts';
+import { chips, prose } from '../portal/ui/parts.ts';
 
 /** As much of JSON Schema as the reference shows. */
 export interface Schema {
@@ -38,11 +38,6 @@ function limitsOf({ minimum, maximum, maxItems, default: fallback }: Schema): st
     maxItems !== undefined && `at most ${maxItems}`,
     fallback !== undefined && `${JSON.stringify(fallback)} by default`,
   ].filter((limit) => limit !== false);
-}
-
-/** Text in which backticks mark code. */
-export function prose(text: string | undefined): Content {
-  return text?.split('`').map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 
 export function schemaFields(schema: Schema, marksRequired: boolean): Html {

@@ -54,6 +54,9 @@ test('shows a delivery, prints commands that work, stops cleanly and keeps its d
   const first = await startDev(env);
   expect(statSync(join(env.DATA_DIR, 'admin-token')).mode & 0o777).toBe(0o600);
   expect(first.curlLines).toHaveLength(4);
+  const [link] = first.output.match(/http:\S+\/enter#\S+/);
+  const entry = { method: 'POST', body: new URLSearchParams({ link }), redirect: 'manual' };
+  expect((await fetch(link, entry)).status).toBe(303);
   // Port 3000 may be someone else's.
   const ownPort = await findFreePort();
   const [publish, readLog, allow, register] = first.curlLines.map((line) =>
@@ -65,6 +68,8 @@ test('shows a delivery, prints commands that work, stops cleanly and keeps its d
   await expect
     .poll(async () => (await paste(readLog)).data[0])
     .toMatchObject({ eventId: event.id, status: 'delivered' });
+
+  expect((await paste(readLog.replace('webhook-deliveries', 'outbound-webhooks'))).data).toEqual([]);
 
   await expect(paste(register)).rejects.toThrow();
   await paste(allow);

@@ -316,6 +316,56 @@ describe('forms', () => {
     expect(await tenant.all('/v1/sources')).toEqual([]);
   });
 
+  test("an endpoint's buttons do what they say, and a refused one says why", async () => {
+    const tenant = await platform.createTenant();
+    const endpoint = await tenant.addEndpoint(receiver, { profile: 'standard', paused: true });
+    const portal = await enterPortal(tenant);
+    const path = `/endpoints/${endpoint.id}`;
+    const press = async (action, fields) => {
+      const { headers } = await portal.post(action, fields);
+      return (await visitor(platform.url, portal.cookie).get(headers.get('location'))).text;
+    };
+    const statuses = async () => (await tenant.deliveries()).map(({ status }) => status);
+
+    const [rotated] = /whsec_[\w+/=]+/.exec(
+      await press(`${path}/rotate`, { secret: '', overlapSeconds: '3600' }),
+    );
+    expect(rotated).not.toBe(endpoint.secret);
+    await press(`${path}/switch-off`);
+    const event = await tenant.publish();
+    expect((await portal.post(`${path}/recover`)).text).toContain('Switch it on first.');
+    expect(await press(`${path}/switch-on`)).toContain('It has missed 1 event.');
+    await press(`${path}/recover`, { since: '', until: '2020-01-01T00:00' });
+    expect(await statuses()).toEqual([]);
+    await press('/events/send', { endpointId: endpoint.id, eventId: event.id });
+    const [{ id }] = await tenant.deliveries();
+    expect(await press(`/deliveries/${id}/retry`)).toContain('Only a failed delivery can be retried');
+    await press(`${path}/abandon`);
+    expect(await statuses()).toEqual(['abandoned']);
+  });
+
+  test('the operator opens a portal, revokes a key, and suspends and deletes an organization', async () => {
+    const tenant = await platform.createTenant();
+    const key = await createKey(platform, tenant, ['webhooks:read']);
+    const operator = await signInAsOperator(platform);
+    const path = `/organizations/${tenant.organization.id}`;
+    const leadsTo = async (place) =>
+      (await operator.post('/open-portal', { tenantId: tenant.id, place })).headers.get('location');
+    expect(await leadsTo('/endpoints/a')).toBe(`/portal/${tenant.id}/endpoints/a`);
+    expect(await leadsTo('/../../docs')).toBe(`/portal/${tenant.id}`);
+
+    await operator.post(`${path}/keys/${key.id}/revoke`);
+    expect((await key.get('/v1/event-types')).status).toBe(401);
+    await operator.post(`${path}/edit`, { name: 'Renamed', suspended: 'true' });
+    expect((await operator.post(`${path}/delete`)).status).toBe(422);
+    expect((await platform.admin.get(`/v1/admin${path}`)).body).toMatchObject({
+      name: 'Renamed',
+      suspended: true,
+    });
+    await operator.post(`${path}/delete`, { confirmation: 'delete' });
+    expect((await platform.admin.get(`/v1/admin${path}`)).status).toBe(404);
+  });
+
   test('the operator saves and retires an event type', async () => {
     const operator = await signInAsOperator(platform);
     const saved = async () =>

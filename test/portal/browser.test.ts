@@ -73,7 +73,7 @@ test.concurrent('from an empty portal to a failing endpoint, and back to health'
   await see(page, '20 of 20 failures in a row');
   ids.push(...(await tenant.publishMany(3)));
   await follow(page, broken.url);
-  expect(await page.locator('.banner.bad').innerText()).toMatch(/Switched off.*503.*missed 3 events/s);
+  expect(await page.locator('.banner.bad').innerText()).toMatch(/Switched off.*missed 3 events.*503/s);
   await page.locator('tr', { hasText: 'Abandoned' }).last().getByRole('link').click();
   expect(await page.locator('.timeline pre').first().textContent()).toBe(HOSTILE);
 

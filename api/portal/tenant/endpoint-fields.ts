@@ -4,6 +4,7 @@ import type { Form } from '../form.ts';
 import type { TenantVisit } from '../page.ts';
 import { type Choice, checkbox, choice, formSection, group, input, textArea, tiles } from '../ui/fields.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
+import { prose } from '../ui/parts.ts';
 import { previewPanel, ruleFields } from './preview.ts';
 
 const PROFILE_HINTS: Record<ProfileName, string> = {
@@ -21,7 +22,7 @@ export function profileTiles(form: Form, hint: string): Html {
 function eventPicker(form: Form, types: EventTypeView[]): Html {
   const retired = form.all('eventTypes').filter((name) => types.every((type) => type.name !== name));
   const choices: Choice[] = [
-    ...types.map(({ name, description }): Choice => [name, name, description]),
+    ...types.map(({ name, description }): Choice => [name, name, prose(description)]),
     ...retired.map((name): Choice => [name, name, 'No longer in the catalog.']),
   ];
   const byFamily = [...Map.groupBy(choices, ([name]) => name.split('.')[0])];
@@ -54,7 +55,7 @@ function headerRows(form: Form, isNew: boolean): Html {
       <input name="headerName" value="${name}" aria-label="Header name" placeholder="Name" spellcheck="false">
       <input name="headerValue" value="${value}" aria-label="Header value" placeholder="${name && !isNew ? 'Unchanged' : 'Value'}" spellcheck="false"></div>`,
   );
-  const hint = `Values are stored encrypted, and never shown again.${isNew ? '' : ' Clear a name to remove its header.'}`;
+  const hint = `Values are stored encrypted, and never shown again.${isNew ? '' : ' Enter them again if the URL moves to another host. Clear a name to remove its header.'}`;
   return group(form, { name: 'headers', label: 'Headers', hint }, [
     pairs,
     html`<button type="button" id="add-header" class="button small scripted">Add a header</button>`,

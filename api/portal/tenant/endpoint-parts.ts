@@ -55,11 +55,11 @@ export function trouble(visit: TenantVisit, endpoint: EndpointView): Content {
   if (!isActive) {
     const error = lastError && !disabledReason?.includes(lastError) && html`Last error: ${lastError} `;
     const probe = nextProbeAt && html` We try it again by ourselves ${relative(nextProbeAt)}.`;
-    const title = html`Switched off ${disabledAt && relative(disabledAt)}`;
+    const title = html`Switched off ${disabledAt && relative(disabledAt)}${missed && `. ${missed}`}`;
     return banner(
       'bad',
       title,
-      html`${disabledReason} ${error}${(missed || probe) && html`<br>${missed}${probe}`}`,
+      html`${disabledReason} ${error}${probe}`,
       button('Switch on and recover', 'primary'),
     );
   }

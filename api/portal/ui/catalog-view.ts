@@ -1,12 +1,12 @@
 import type { EventTypeView } from '../../../src/catalog/event-types.ts';
 import { type Content, type Html, html } from './html.ts';
 import { jsonBlock } from './json-view.ts';
-import { card, counted } from './parts.ts';
+import { card, counted, prose } from './parts.ts';
 
 /** A card for each family of names, in which each type unfolds to its example and its schema. */
 export function catalogView(types: EventTypeView[], actions?: (type: EventTypeView) => Content): Html[] {
   const fold = (type: EventTypeView): Html => html`<details class="fold">
-    <summary><code>${type.name}</code><span class="soft">${type.description}</span></summary>
+    <summary><code>${type.name}</code><span class="soft">${prose(type.description)}</span></summary>
     <div class="stack boxed">
       ${type.example ? html`<div class="field"><h3>Example data</h3>${jsonBlock(type.example.text)}</div>` : html`<p class="soft">It has no example.</p>`}
       ${type.schema && html`<details><summary class="soft">JSON Schema</summary>${jsonBlock(type.schema.text)}</details>`}

@@ -42,6 +42,11 @@ export function facts(rows: [label: string, value: Content][]): Html {
   return html`<dl class="facts">${given.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`;
 }
 
+/** Text in which backticks mark code. */
+export function prose(text: string | null | undefined): Content {
+  return text?.split('`').map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+}
+
 export function chips(names: readonly string[]): Html {
   return html`<span class="chips">${names.map((name) => html`<code>${name}</code>`)}</span>`;
 }
