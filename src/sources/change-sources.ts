@@ -74,6 +74,8 @@ export async function updateSource(
     if (expectEventsEvery !== undefined && expectEventsEvery !== source.expectEventsEvery) {
       source.expectEventsEvery = expectEventsEvery;
       source.expectingSince = expectEventsEvery === null ? null : source.updatedAt;
+      // The silence was too long only for the old expectation.
+      source.silentSince = null;
     }
   });
   if (secret) {

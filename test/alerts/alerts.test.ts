@@ -9,6 +9,7 @@ import { ALERT_TYPES } from '../../src/alerts/alert-types.ts';
 import { importCatalog } from '../../src/catalog/import-catalog.ts';
 import { openDatabase } from '../../src/db/open-database.ts';
 import { purge } from '../../src/retention/purge.ts';
+import { addSource } from '../sources/sender.ts';
 import { succeed } from '../support/api-client.ts';
 import { act, deliveryOf, eventually, heldAnswer, setGate } from '../support/engine.ts';
 import { startPlatform } from '../support/platform.ts';
@@ -274,6 +275,24 @@ describe.concurrent('alerts', () => {
     expect(mail.html).toBeUndefined();
     expect(mail.headers.map(({ key }) => key)).not.toContain('bcc');
     for (const part of [mail.subject, mail.text]) expect(part).toContain('Åsa Bcc: x@example.com . [2J <b>');
+  });
+
+  test('a new expectation ends a silence, and raises its own alarm when it is not met', async ({
+    expect,
+  }) => {
+    const tenant = await platform.createTenant();
+    const source = await addSource(tenant, { expectEventsEvery: 3600 });
+    const age = (time) =>
+      platform.sql('update sources set expecting_since = now() - $2::interval where id = $1', [
+        source.id,
+        time,
+      ]);
+    const alerts = () => tenant.all(`/v1/events?type=${SILENT}`);
+    await age('2 h');
+    await eventually(alerts, { length: 1 });
+    expect(await source.change({ expectEventsEvery: 86_400 })).toMatchObject({ silentSince: null });
+    await age('25 h');
+    expect((await eventually(alerts, { length: 2 }))[0].data.expectEventsEvery).toBe(86_400);
   });
 
   test('a silent source raises one alert and one mail a spell', async ({ expect }) => {
