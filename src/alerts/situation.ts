@@ -27,6 +27,8 @@ export type MailKind = 'trouble' | 'well';
 export interface EndpointState {
   kind: 'endpoint';
   id: string;
+  /** Only the Kustomer-compatible API gives one. */
+  name: string | null;
   description: string | null;
   url: string;
   isActive: boolean;

@@ -37,7 +37,7 @@ function aboutEndpoint(
   ].filter(Boolean);
   return [
     `The webhook endpoint at ${origin} ${kind === 'well' ? 'is well again' : state}`,
-    `Endpoint: ${id}${description ? `\nDescription: ${oneLine(description)}` : ''}`,
+    `Endpoint: ${id}${endpoint.name ? `\nName: ${oneLine(endpoint.name)}` : ''}${description ? `\nDescription: ${oneLine(description)}` : ''}`,
     !incidentOpen && 'It has accepted a delivery since the trouble.',
     disabledAt &&
       `It was switched off at ${shownTime(disabledAt)}. ${disabledReason} Events are kept for it while it is off.`,

@@ -78,6 +78,7 @@ describe.concurrent('alerts', () => {
     await succeed(
       tenant.put('/v1/notification-settings', { emails: [address.toUpperCase(), 'b@example.com'] }),
     );
+    await succeed(tenant.patch(`/v1/outbound-webhooks/${endpoint.id}`, { name: 'Customer\nsync' }));
     const first = await tenant.publish({ type: eventTypes[0] });
     const { disabledAt } = await eventually(endpoint.read, { isActive: false });
     const missed = await tenant.publish({ type: eventTypes[0] });
@@ -91,6 +92,7 @@ describe.concurrent('alerts', () => {
     expect(mail.subject).toContain('is switched off');
     for (const part of [endpoint.id, '10 attempts in a row failed', '503', '1 delivery ran out of attempts'])
       expect(mail.text).toContain(part);
+    expect(mail.text).toContain('Name: Customer sync');
     const troubles = ['failing', 'abandoned', 'disabled'];
     expect(await trouble.incidents()).toMatchObject([{ endpointId: endpoint.id, status: 'open', troubles }]);
     expect(await platform.admin.all('/v1/admin/incidents')).toContainEqual(

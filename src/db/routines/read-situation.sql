@@ -26,7 +26,7 @@ begin
     -- A later switch-off by hand has another time.
     stopped := (gate.disabled_at = notice.stopped_at) is true;
     subject := jsonb_build_object(
-      'kind', 'endpoint', 'id', endpoint.id, 'description', endpoint.description, 'url', endpoint.url,
+      'kind', 'endpoint', 'id', endpoint.id, 'name', endpoint.name, 'description', endpoint.description, 'url', endpoint.url,
       'isActive', gate.active, 'disabledAt', gate.disabled_at, 'disabledReason', gate.disabled_reason,
       'probedUntil', case when gate.auto_resume and gate.probe_at is not null then gate.probe_until end,
       'abandoned', abandoned.count,
