@@ -11,15 +11,15 @@ const CLOSE_LIST = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
-/** An object's members: each decoded name, with the exact text of its value. */
-export function membersOf(text: string): Map<string, string> {
+/** An object's members: each decoded name, with the exact text of its value. Only `keepLast` lets a name repeat. */
+export function membersOf(text: string, { keepLast = false } = {}): Map<string, string> {
   const members = new Map<string, string>();
   let at = nextToken(text, nextToken(text, 0) + 1);
   while (text.charCodeAt(at) === QUOTE) {
     const nameEnd = endOfString(text, at);
     const written = text.slice(at + 1, nameEnd - 1);
     const name: string = written.includes('\\') ? JSON.parse(`"${written}"`) : written;
-    if (members.has(name)) throw invalid(shownName(name), `${shownName(name)} is given twice.`);
+    if (!keepLast && members.has(name)) throw invalid(shownName(name), `${shownName(name)} is given twice.`);
     const start = nextToken(text, nextToken(text, nameEnd) + 1);
     const end = endOfValue(text, start);
     members.set(name, text.slice(start, end));

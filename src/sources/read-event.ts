@@ -2,10 +2,8 @@ import { checkEventLimits } from '../events/accept-event.ts';
 import type { NewEvent } from '../events/store-events.ts';
 import { time } from '../input/time.ts';
 import { membersOf } from '../json/cut-json.ts';
-import { markLongIntegers } from '../json/long-integers.ts';
 import { parseJson } from '../json/parse-json.ts';
 import { PROFILES } from '../profiles/profiles.ts';
-import { Refusal } from '../refusal.ts';
 import { safeEventId, safeEventType } from './event-names.ts';
 import type { Arrival, LiveSource } from './live-sources.ts';
 
@@ -39,14 +37,8 @@ export function readEvent(source: LiveSource, arrival: Arrival): NewEvent {
 }
 
 function topMembers(text: string): Map<string, string> {
-  if (!text.startsWith('{')) return new Map();
-  try {
-    return membersOf(text);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    // A name is given twice. The last one counts, as it will for the receiver's parser.
-    return membersOf(JSON.stringify(JSON.parse(markLongIntegers(text, ''))));
-  }
+  // Of a name that is given twice the last one counts, as it will for the receiver's parser.
+  return text.startsWith('{') ? membersOf(text, { keepLast: true }) : new Map();
 }
 
 /** A string's value, or a number as it was written, since two long ids can round to the same double. */

@@ -256,6 +256,14 @@ describe('ids and types', () => {
     expect((await tenant.get('/v1/events/12345678901234567890')).body.type).toBe('unknown');
   });
 
+  test('a name that is given twice leaves the data as it was sent, for filters and the log', async () => {
+    const { tenant, source, receiver } = await setUp({}, { filter: { 'data.n': { $gt: 1 } } });
+    const data = '{"n":12345678901234567890,"price":1.10}';
+    expect((await source.send(`{"id":"a","id":"b","data":${data}}`)).body.id).toBe('b');
+    expect((await tenant.get('/v1/events/b')).text).toContain(data);
+    await arrived(receiver, 1);
+  });
+
   test('a standard id in UTF-8 verifies, and so does its delivery', async () => {
     const { source, receiver } = await setUp({ profile: 'standard' });
     expect((await source.send({ type: 'a.b' }, { id: 'msg_山田' })).status).toBe(200);
