@@ -559,11 +559,7 @@ export type GetOutboundWebhookResult = {
   data: ListOutboundWebhooksItem;
 };
 
-export type ReplaceOutboundWebhookInput = CreateOutboundWebhookInput;
-
-export type ReplaceOutboundWebhookResult = GetOutboundWebhookResult;
-
-export type UpdateOutboundWebhookInput = {
+export type ReplaceOutboundWebhookInput = {
   name?: string;
   /** https, with a name that resolves to public addresses only. */
   url?: string;
@@ -589,6 +585,10 @@ export type UpdateOutboundWebhookInput = {
     | null;
   enabled?: boolean;
 };
+
+export type ReplaceOutboundWebhookResult = GetOutboundWebhookResult;
+
+export type UpdateOutboundWebhookInput = ReplaceOutboundWebhookInput;
 
 export type UpdateOutboundWebhookResult = GetOutboundWebhookResult;
 

@@ -227,10 +227,10 @@ export class Calls extends Transport {
     );
   }
 
-  /** Set an outbound webhook's name, URL and events. */
+  /** Change an outbound webhook, as PATCH does. */
   replaceOutboundWebhook(
     id: string,
-    body: Api.ReplaceOutboundWebhookInput | RawJson,
+    body: Api.ReplaceOutboundWebhookInput | RawJson = {},
     options?: CallOptions,
   ): Promise<Api.ReplaceOutboundWebhookResult> {
     return this.call(

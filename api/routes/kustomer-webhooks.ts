@@ -15,15 +15,13 @@ const document = z.object({ data: webhookView });
 const UPDATES = [
   {
     name: 'replaceOutboundWebhook',
-    summary: "Set an outbound webhook's name, URL and events",
+    summary: 'Change an outbound webhook, as PATCH does',
     method: 'PUT',
-    body: newWebhook,
   },
   {
     name: 'updateOutboundWebhook',
     summary: 'Change an outbound webhook, or enable or disable it',
     method: 'PATCH',
-    body: webhookChange,
   },
 ] as const;
 
@@ -81,6 +79,7 @@ export const kustomerWebhookRoutes: Route[] = [
     defineRoute({
       ...one,
       ...update,
+      body: webhookChange,
       status: 200,
       response: document,
       handle: async ({ services, tenant, params, body }) => ({

@@ -90,6 +90,9 @@ describe.concurrent('the Kustomer-compatible API', () => {
       headers: { 'x-key': 'header-value', 'x-more': '2', 'x-kustomer-webhook-signature': signature },
     });
 
+    const off = await succeed(api.put(self, { enabled: false }));
+    expect(off.data.attributes).toMatchObject({ name: 'Renamed', events: [type], enabled: false, token });
+
     expect((await api.delete(self)).status).toBe(204);
     await expectError(api.get(self), 404);
     expect((await create({ enabled: false })).attributes).toMatchObject({ enabled: false, isError: false });
