@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SCOPES } from '../../src/organizations/organization-entities.ts';
 import { type ApiCaller, ApiRefusal, apiCaller, ignoreStatus } from './api-caller.ts';
 import { keep, readKept } from './kept-value.ts';
 import type { SampleReceiver } from './sample-receiver.ts';
@@ -12,7 +13,6 @@ export const SAMPLE_EVENT = {
 };
 
 const EXTERNAL_ID = 'demo';
-const SCOPES = ['events:write', 'webhooks:read', 'webhooks:write'];
 const ARRIVAL_MS = 15_000;
 
 export interface Demo {
