@@ -38,8 +38,9 @@ export const eventRoutes: Route[] = [
     status: 202,
     otherStatus: { status: 200, when: 'The event was published before, and nothing is queued.' },
     response: receipt,
-    async handle({ services: { catalog, directory, publisher }, caller, body, bodyText, useOtherStatus }) {
-      const event = await acceptEvent({ catalog, directory, tenant: caller.tenant }, body, bodyText);
+    async handle({ services, caller, body, bodyText, useOtherStatus }) {
+      const { db, catalog, directory, publisher } = services;
+      const event = await acceptEvent({ db, catalog, directory, tenant: caller.tenant }, body, bodyText);
       const published = await publisher.publish(event);
       if (published.duplicate) useOtherStatus();
       return published;
@@ -56,8 +57,8 @@ export const eventRoutes: Route[] = [
     bodyLimit: { bytes: MAX_BATCH_BYTES, message: 'A batch may be at most 10 MiB.' },
     status: 202,
     response: z.object({ data: z.array(receipt) }),
-    async handle({ services: { catalog, directory, publisher }, caller, bodyText }) {
-      const intake = { catalog, directory, tenant: caller.tenant };
+    async handle({ services: { db, catalog, directory, publisher }, caller, bodyText }) {
+      const intake = { db, catalog, directory, tenant: caller.tenant };
       const events: NewEvent[] = [];
       for (const [index, read] of readBatch(bodyText).entries()) {
         try {

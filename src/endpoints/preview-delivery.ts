@@ -33,7 +33,7 @@ export async function previewDelivery(
   inputText: string,
 ): Promise<z.output<typeof previewView>> {
   const { filter = null, ignoreChangesTo = null, transform = null } = withFilterText(input, inputText);
-  const intake = { catalog: null, directory: services.directory, tenant };
+  const intake = { db: services.db, catalog: null, directory: services.directory, tenant };
   const event = await acceptEvent(intake, input.event, membersOf(inputText).get('event') ?? '').catch(
     (error) => {
       throw error instanceof Refusal ? error.within('event') : error;

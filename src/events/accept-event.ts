@@ -1,14 +1,17 @@
 import { v7 as uuidv7 } from 'uuid';
 import { refuseAlertType } from '../alerts/alert-types.ts';
 import type { Catalog } from '../catalog/catalog.ts';
+import type { Session } from '../db/database.ts';
 import { depthOf, membersOf } from '../json/cut-json.ts';
 import type { Directory } from '../organizations/directory.ts';
 import type { TenantRef } from '../organizations/organization-entities.ts';
 import { invalid, Refusal } from '../refusal.ts';
 import { EVENT_TOO_LARGE, type EventInput, MAX_EVENT_BYTES, MAX_EVENT_DEPTH } from './event-input.ts';
+import { KnownEvents } from './known-events.ts';
 import { type NewEvent, PUBLISHED } from './store-events.ts';
 
 export interface Intake {
+  db: Session;
   /** null takes any type, for an event that is only previewed. */
   catalog: Catalog | null;
   directory: Directory;
@@ -28,10 +31,9 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
   const tenant = await tenantOf(intake, input);
   const members = membersOf(text);
   if (intake.catalog) refuseAlertType(input.type, 'type', 'publish');
-  (await intake.catalog?.require(input.type, 'type'))?.check(input.data);
   const cut = (name: 'changes' | 'client'): string | null =>
     input[name] == null ? null : (members.get(name) ?? null);
-  return {
+  const event: NewEvent = {
     tenantKey: tenant.key,
     sourceKey: PUBLISHED,
     id: input.id ?? uuidv7(),
@@ -44,6 +46,19 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
     changes: cut('changes'),
     data: members.get('data') ?? '{}',
   };
+  try {
+    (await intake.catalog?.require(input.type, 'type'))?.check(input.data);
+  } catch (error) {
+    // The catalog may have changed since. Refusing a repeat would tell its caller that it was never sent.
+    if (!(error instanceof Refusal && (await isStored(intake.db, event)))) throw error;
+  }
+  return event;
+}
+
+async function isStored(db: Session, event: NewEvent): Promise<boolean> {
+  const known = await KnownEvents.load(db, [event]);
+  const fresh = await known.admit([event], (refusal) => refusal);
+  return Array.isArray(fresh) && fresh.length === 0;
 }
 
 async function tenantOf({ directory, tenant }: Intake, input: EventInput): Promise<TenantRef> {

@@ -98,6 +98,28 @@ test('the same id is a duplicate if its content is the same, and a conflict if n
   expect(await live.publish({ id: 'order:1' })).toEqual({ id: 'order:1', deliveries: 0, duplicate: false });
 });
 
+test('a repeat is a duplicate even if the catalog would no longer take it', async () => {
+  const tenant = await platform.createTenant();
+  const path = '/v1/admin/event-types/order.placed';
+  const order = { type: 'order.placed', id: 'order-1', data: { total: 5 } };
+  await succeed(platform.admin.put(path, {}));
+  await tenant.publish(order);
+  const receipt = { id: order.id, deliveries: 0, duplicate: true };
+
+  for (const [change, field] of [
+    [() => platform.admin.put(path, { schema: { type: 'object', required: ['sum'] } }), 'data.sum'],
+    [() => platform.admin.delete(path), 'type'],
+  ]) {
+    await succeed(change());
+    expect(await tenant.post('/v1/events', order)).toMatchObject({ status: 200, body: receipt });
+    expect((await succeed(tenant.post('/v1/events/batch', { events: [order] }))).data).toEqual([receipt]);
+    for (const other of [{ id: 'order-2' }, { id: null }, { data: { total: 6 } }]) {
+      expect(await refusal(tenant.post('/v1/events', { ...order, ...other }))).toBe(`422 invalid ${field}`);
+    }
+  }
+  expect(await tenant.all('/v1/events')).toHaveLength(1);
+});
+
 test('ten callers on two API processes make one event of one id', async () => {
   const { tenant, receiver } = await platform.setUp();
   await tenant.addEndpoint(receiver);
