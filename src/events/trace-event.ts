@@ -42,11 +42,17 @@ function whyNot(
       message: 'The endpoint was switched off, or not yet subscribed. The event has since been erased.',
     };
   }
-  const message =
-    endpoint.createdAt > event.receivedAt
-      ? 'The endpoint was created after the event arrived.'
-      : `The endpoint was not subscribed to ${event.type} when the event arrived.`;
-  return { reason: 'not_subscribed', message };
+  return { reason: 'not_subscribed', message: whyNotRouted(endpoint, event) };
+}
+
+function whyNotRouted(endpoint: Endpoint, { type, receivedAt }: StoredEvent): string {
+  if (endpoint.createdAt > receivedAt) return 'The endpoint was created after the event arrived.';
+  if (!endpoint.eventTypes.includes(type))
+    return `The endpoint was not subscribed to ${type} when the event arrived.`;
+  return (
+    `Either the endpoint subscribed to ${type} later, or the event was not meant for it: ` +
+    'a test event goes to one endpoint only, and an alert never goes to the endpoint that it is about.'
+  );
 }
 
 /** Answers "why didn't we get it?". */

@@ -74,6 +74,8 @@ test('test and live share nothing, and examples are sent in test only', async ()
   const { eventId } = await succeed(tenant.post(`${endpoint.path}/test`, example));
   await tenant.delivery(eventId, { status: 'delivered', endpointId: 'shared' });
   expect(await tenant.deliveries()).toHaveLength(1);
+  const { otherEndpoints } = await succeed(tenant.get(`/v1/events/${eventId}`));
+  expect(otherEndpoints).toMatchObject([{ message: expect.stringContaining('a test event goes to one') }]);
   expect(await live.deliveries()).toEqual([]);
   const catalog = await tenant.all('/v1/event-types');
   const data = catalog.find(({ name }) => name === example.type).example;
