@@ -45,6 +45,9 @@ export async function runChaos(
     tell: (line) => tell(`${((performance.now() - startedAt) / 1000).toFixed(1).padStart(6)} s  ${line}`),
   };
 
+  const tellProgress = (): void =>
+    run.tell(`(${ledger.events.size} events sent, ${ledger.arrivals.length} requests received)`);
+  started.adopt(setInterval(tellProgress, 15_000), clearInterval);
   const faults = runWaves(run);
   // A fault may be in the middle of restarting something, which must exist before it can be stopped.
   started.defer(async () => {
