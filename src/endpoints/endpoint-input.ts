@@ -51,7 +51,7 @@ const options = {
   ordered: z.boolean().describe('Events with the same orderingKey arrive one at a time, in order.'),
   ...ruleFields,
   sourceId: z.string().max(128).nullable().describe('The source whose events it gets. Fixed at creation.'),
-  secret: z.string().regex(/^[ -~]{16,256}$/, 'must be 16 to 256 printable ASCII characters'),
+  secret: z.string().regex(/^\P{C}{16,256}$/u, 'must be 16 to 256 printable characters'),
 };
 
 const optional = z.strictObject(options).partial();

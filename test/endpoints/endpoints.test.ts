@@ -119,6 +119,7 @@ test('bad options are refused alike at creation and in a change', async () => {
     ...[0, 1001, 1.5].map((maxConcurrency) => [{ maxConcurrency }, 'maxConcurrency']),
     [{ rateLimit: 0 }, 'rateLimit'],
     [{ secret: 'short' }, 'secret'],
+    ...['\n', '\0', '\u200b', '\ud83d'].map((unseen) => [{ secret: `${'s'.repeat(16)}${unseen}` }, 'secret']),
     [{ description: '\0' }, 'description'],
     [{ enabled: true }, 'enabled'],
   ]) {
@@ -186,7 +187,7 @@ test('changes of different fields at the same moment all hold', async () => {
 });
 
 test('an endpoint may bring its id and secret, and an id is free again once deleted', async () => {
-  const secret = "an old secret ? $1 ' \\";
+  const secret = "an old secret ? $1 ' \\ räksmörgås";
   const made = await platform.setUp({ id: 'legacy:1', secret });
   const { tenant, receiver, endpoint } = made;
   expect(endpoint).toMatchObject({ id: 'legacy:1', secret });
