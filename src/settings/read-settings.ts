@@ -63,7 +63,9 @@ export function ownPorts({
   EGRESS_PROXY,
   SMTP_URL,
 }: Settings): number[] {
-  const postgres = Number(new URL(DATABASE_URL).port || 5432);
+  const database = new URL(DATABASE_URL);
+  // The driver lets a `port` parameter win over the port beside the host.
+  const postgres = Number(database.searchParams.get('port') || database.port || 5432);
   const redis = Number(new URL(REDIS_URL).port || 6379);
   const proxy = EGRESS_PROXY ? Number(new URL(EGRESS_PROXY).port || 80) : undefined;
   const smtp = SMTP_URL

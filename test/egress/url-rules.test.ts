@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { refuseHeader } from '../../src/egress/custom-headers.ts';
 import { EgressClient } from '../../src/egress/egress-client.ts';
 import { originOf, parseTargetUrl } from '../../src/egress/target-url.ts';
+import { ownPorts } from '../../src/settings/read-settings.ts';
 import { dnsError } from './support/loopback.ts';
 
 const NAMES = {
@@ -116,4 +117,12 @@ test.each([
 ])('refuses the header %j: %j without quoting its value', (name, value, reason) => {
   expect(refuseHeader(name, value)).toContain(reason);
   expect(refuseHeader(name, value)).not.toContain('hidden');
+});
+
+test.each([
+  ['postgres://db.test/app', 5432],
+  ['postgres://db.test:6432/app', 6432],
+  ['postgres://db.test:6432/app?port=7432', 7432],
+])('the port that %s connects to is one of our own', (DATABASE_URL, port) => {
+  expect(ownPorts({ PORT: 8080, DATABASE_URL, REDIS_URL: 'redis://cache.test' })).toEqual([8080, port, 6379]);
 });
