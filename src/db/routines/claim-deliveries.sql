@@ -18,7 +18,7 @@ begin
     update open_deliveries set lease = nextval('work_numbers'), lease_until = now() + lease_length
     where delivery_id = any(array(
       select delivery_id from open_deliveries o
-      where delivery_id = any(ids) and job_number = any(job_numbers) and stage = 'ticketed' and lease is null
+      where delivery_id = any(ids) and job_number = any(job_numbers) and stage || '' = 'ticketed' and lease is null
         and (select true from events where key = o.event_key and erased_at is not null) is null
         and (
           select (g.active or (o.probe and g.probe_until is not null and g.auto_resume))

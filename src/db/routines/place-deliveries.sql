@@ -6,7 +6,7 @@ declare
   later constant uuid[] := array(select id from deliveries where id = any(ids) and next_attempt_at > now());
   jobs jsonb;
 begin
-  update open_deliveries set stage = 'parked' where delivery_id = any(ids) and stage = 'blocked' and delivery_id <> all(later);
+  update open_deliveries set stage = 'parked' where delivery_id = any(ids) and stage || '' = 'blocked' and delivery_id <> all(later);
   with delayed as (
     update open_deliveries o
     set stage = 'delayed', job_number = nextval('work_numbers'),
