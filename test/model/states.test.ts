@@ -63,6 +63,23 @@ const anyCommand = fc.oneof(
   { weight: 1, arbitrary: commandOf('delete', which) },
 );
 
+// Chance alone seldom gets an endpoint switched off and back on with deliveries of every kind behind it.
+const publish = commandOf('publish', fc.constant([null, 'a', 'b']));
+const answerAll = (status) => commandOf('deliver', fc.constant(Array(4).fill([0, status])));
+const outage = fc.tuple(
+  publish,
+  commandOf('abandon', which),
+  commandOf('send', which, which),
+  publish,
+  ...Array(3).fill(answerAll(500)),
+  publish,
+  usual,
+  commandOf('probe'),
+  answerAll(200),
+  commandOf('recover', which),
+);
+const opening = fc.oneof(fc.constant([]), outage);
+
 const endpoint = (id, profile) =>
   fc.record({
     id: fc.constant(id),
@@ -84,11 +101,11 @@ test('deliveries and endpoints follow the reference model', {
   onTestFinished(() => db.close().then(database.drop));
   let resumed = 0;
 
-  const commands = fc.commands([anyCommand], { maxCommands: 100, size: 'max' });
-  const property = fc.asyncProperty(setUp, commands, async (options, steps) => {
+  const commands = fc.commands([anyCommand], { maxCommands: 90, size: 'max' });
+  const property = fc.asyncProperty(setUp, opening, commands, async (options, first, rest) => {
     const model = new ReferenceModel(options.endpoints);
     const real = await startEngine(db, options);
-    await fc.asyncModelRun(() => ({ model, real }), steps);
+    await fc.asyncModelRun(() => ({ model, real }), [...first, ...rest]);
     resumed += model.resumptions;
   });
   await fc.assert(property, { ...SEARCH, unbiased: true });
