@@ -14,7 +14,7 @@ export type PublishEventInput = {
   /** What caused the event. */
   client?: string | object | null;
   orderingKey?: string | null;
-  /** The ids of the people or things that the event is about. */
+  /** Ids of whom or what it concerns, to find and erase it by. */
   subjects?: readonly string[] | null;
   /** With the publish or admin token: the tenant. */
   tenantId?: string | null;
@@ -175,11 +175,11 @@ export type CreateEndpointInput = {
     | null;
   /** The seconds between attempts. null is the profile's. */
   retrySchedule?: readonly number[] | null;
-  /** The most attempts in flight at once, over all workers. */
+  /** Caps its simultaneous requests, counting every worker. */
   maxConcurrency?: number;
   /** The most attempts started in a second. */
   rateLimit?: number | null;
-  /** Events are queued, and nothing is sent. */
+  /** Holds its deliveries back until unset. */
   paused?: boolean;
   /** Probe the endpoint if failures switch it off, and recover when it is back. */
   autoResume?: boolean;
@@ -189,7 +189,7 @@ export type CreateEndpointInput = {
   filter?: object | null;
   /** An event that changes only these fields is not queued. */
   ignoreChangesTo?: readonly string[] | null;
-  /** The source of a JavaScript function from the parsed body to a new one. */
+  /** JavaScript: one function that takes the body, and returns what to send. */
   transform?: string | null;
   /** The source whose events it gets. Fixed at creation. */
   sourceId?: string | null;
@@ -293,11 +293,11 @@ export type UpdateEndpointInput = {
     | null;
   /** The seconds between attempts. null is the profile's. */
   retrySchedule?: readonly number[] | null;
-  /** The most attempts in flight at once, over all workers. */
+  /** Caps its simultaneous requests, counting every worker. */
   maxConcurrency?: number;
   /** The most attempts started in a second. */
   rateLimit?: number | null;
-  /** Events are queued, and nothing is sent. */
+  /** Holds its deliveries back until unset. */
   paused?: boolean;
   /** Probe the endpoint if failures switch it off, and recover when it is back. */
   autoResume?: boolean;
@@ -307,7 +307,7 @@ export type UpdateEndpointInput = {
   filter?: object | null;
   /** An event that changes only these fields is not queued. */
   ignoreChangesTo?: readonly string[] | null;
-  /** The source of a JavaScript function from the parsed body to a new one. */
+  /** JavaScript: one function that takes the body, and returns what to send. */
   transform?: string | null;
   /** The source whose events it gets. Fixed at creation. */
   sourceId?: string | null;
@@ -347,7 +347,7 @@ export type PreviewDeliveryInput = {
   filter?: object | null;
   /** An event that changes only these fields is not queued. */
   ignoreChangesTo?: readonly string[] | null;
-  /** The source of a JavaScript function from the parsed body to a new one. */
+  /** JavaScript: one function that takes the body, and returns what to send. */
   transform?: string | null;
   /** As it would be published. Its type needn't be in the catalog. */
   event: PublishEventInput | RawJson;

@@ -124,7 +124,7 @@ export class Calls extends Transport {
     return this.call({ method: 'POST', path: '/v1/webhook-endpoints/:id/test', params: [id], body }, options);
   }
 
-  /** Show whether an event would be queued, and the body that would go out. */
+  /** Try a filter and a transform on an event, without sending anything. */
   previewDelivery(
     body: Api.PreviewDeliveryInput | RawJson,
     options?: CallOptions,

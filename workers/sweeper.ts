@@ -5,7 +5,7 @@ import { allDeliveryJobs, SWEEP_EVERY_MS, signOff, sweep } from '../src/deliveri
 import { repeat } from './repeat.ts';
 import type { WorkerServices } from './worker-services.ts';
 
-/** On plain timers, because a repeatable job would vanish with the Redis data that it is to rebuild. */
+/** Uses timers of its own: it rebuilds Redis, so its schedule must not be kept there. */
 export function startSweeper(services: WorkerServices, stopping: AbortSignal): Consumer {
   const { db, log, queues, settings } = services;
   const workerId = randomUUID();

@@ -4,7 +4,7 @@ import { defineRoute, type Route } from '../route.ts';
 export const previewRoutes: Route[] = [
   defineRoute({
     name: 'previewDelivery',
-    summary: 'Show whether an event would be queued, and the body that would go out',
+    summary: 'Try a filter and a transform on an event, without sending anything',
     method: 'POST',
     path: '/v1/webhook-endpoints/preview',
     access: 'webhooks:read',

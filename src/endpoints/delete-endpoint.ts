@@ -2,7 +2,7 @@ import { beginBacklogTasks } from '../deliveries/backlog-tasks.ts';
 import type { Services } from '../services.ts';
 import type { Endpoint } from './endpoint-entities.ts';
 
-/** Nothing more is sent, and the waiting deliveries become abandoned. */
+/** Also gives up every delivery that still waits for it. */
 export async function deleteEndpoint(services: Services, endpoint: Endpoint): Promise<void> {
   await services.db.call('delete_endpoints', [endpoint.key]);
   await beginBacklogTasks(services, endpoint.key);

@@ -23,7 +23,7 @@ export const ruleFields = {
     .describe('An event that changes only these fields is not queued.'),
   transform: text(65_536)
     .nullable()
-    .describe('The source of a JavaScript function from the parsed body to a new one.'),
+    .describe('JavaScript: one function that takes the body, and returns what to send.'),
 };
 
 /** No field has a default here, so that a PATCH changes only what it names. */
@@ -42,9 +42,9 @@ const options = {
     .max(30)
     .nullable()
     .describe("The seconds between attempts. null is the profile's."),
-  maxConcurrency: z.int().min(1).max(1000).describe('The most attempts in flight at once, over all workers.'),
+  maxConcurrency: z.int().min(1).max(1000).describe('Caps its simultaneous requests, counting every worker.'),
   rateLimit: z.number().min(0.01).max(100_000).nullable().describe('The most attempts started in a second.'),
-  paused: z.boolean().describe('Events are queued, and nothing is sent.'),
+  paused: z.boolean().describe('Holds its deliveries back until unset.'),
   autoResume: z
     .boolean()
     .describe('Probe the endpoint if failures switch it off, and recover when it is back.'),

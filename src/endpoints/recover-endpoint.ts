@@ -3,7 +3,7 @@ import { conflict } from '../refusal.ts';
 import type { Services } from '../services.ts';
 import { type Endpoint, Gate } from './endpoint-entities.ts';
 
-/** Queues the events that the endpoint missed, and replays its abandoned deliveries. */
+/** Starts the background task that catches the endpoint up on missed and abandoned events. */
 export async function recoverEndpoint(
   services: Services,
   endpoint: Endpoint,

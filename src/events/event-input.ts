@@ -47,7 +47,7 @@ export const eventInput = z.strictObject({
       z.array(text(256).min(1)).max(MAX_SUBJECTS),
     )
     .nullish()
-    .describe('The ids of the people or things that the event is about.'),
+    .describe('Ids of whom or what it concerns, to find and erase it by.'),
   tenantId: identifier.nullish().describe('With the publish or admin token: the tenant.'),
   externalId: text(256).nullish().describe('In place of tenantId: the organization, with environment.'),
   environment: z.enum(ENVIRONMENTS).nullish(),

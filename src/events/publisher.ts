@@ -41,7 +41,7 @@ function weigh({ events }: Request): number {
 /** Commits the events of concurrent requests together. Each request is stored whole or not at all. */
 export class Publisher {
   readonly #services: Services;
-  // Two lanes, so that one tenant's large batches never share a commit with another's single event.
+  // Two lanes, so that a small request never waits for the commit of a bulk import.
   readonly #light: TenantBatcher<Request, Receipt[]>;
   readonly #heavy: TenantBatcher<Request, Receipt[]>;
 

@@ -3,7 +3,7 @@ import { Hono } from 'hono';
 
 const CHECK_TIMEOUT_MS = 2000;
 
-/** `/healthz` says that the process lives, and `/readyz` that all that it needs answers. */
+/** `/healthz` always answers 200, and `/readyz` only while the servers that it needs answer. */
 export function healthRoutes(needs: Record<string, () => Promise<unknown>>, stopping: AbortSignal): Hono {
   const answers = (check: () => Promise<unknown>): Promise<boolean> =>
     Promise.race([check().then(() => true), sleep(CHECK_TIMEOUT_MS, false, { ref: false })]).catch(

@@ -43,7 +43,7 @@ export interface Profile {
   retrySchedule: readonly number[];
   /** Failures in a row that switch an endpoint off. */
   failureLimit: number;
-  /** A 410 switches the endpoint off, and it is not probed. */
+  /** Takes a 410 as final: the endpoint goes off, and is not probed. */
   stopsAtGone?: boolean;
   /** The signature header can carry a signature for each of two secrets during a rotation. */
   overlapsSecrets?: boolean;

@@ -1,5 +1,5 @@
 const HOUR_MS = 3_600_000;
-// Half of what is promised (a tenth, and a minute), which leaves the rest for the queue's own lateness.
+// A retry may be late by a tenth, up to a minute. Jitter takes half, and leaves the rest to the queue.
 const JITTER_SHARE = 0.05;
 const JITTER_MAX_MS = 30_000;
 

@@ -63,7 +63,7 @@ describe.concurrent('autoResume', () => {
     await eventually(endpoint.read, { isActive: true, missedEvents: 0, recovering: false, disabledAt: null });
   }, 120_000);
 
-  test('probes take the waiting, the missed, then the abandoned, at growing gaps, using no attempt', async () => {
+  test('probes go round waiting, missed and abandoned events, at growing gaps, and use no attempt', async () => {
     const setUp = await platform.setUp({ answer: 500, retrySchedule: [], maxConcurrency: 1 });
     const { tenant, endpoint } = setUp;
     const abandoned = await tenant.publishMany(19);

@@ -46,7 +46,7 @@ test('each key arrives in order and one at a time, through failures and over two
   await expectBalancedBooks(platform);
 });
 
-test('a failing event holds back its own key only, until it is abandoned', async () => {
+test('a failing event blocks just its own key, and frees it when abandoned', async () => {
   const answer = ({ json }) => (json.id === 'a1' ? 500 : 200);
   const { tenant, receiver } = await platform.setUp({ ordered: true, retrySchedule: [3600], answer });
   await publish(tenant, 'a1', 'a2', 'b1', 'b2', 'x1');

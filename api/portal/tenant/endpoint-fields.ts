@@ -86,7 +86,7 @@ function sendingFields(form: Form): Content {
       'Deliver in order',
       'Events with the same ordering key arrive one at a time. One that fails holds back its key.',
     ),
-    checkbox(form, 'paused', 'Paused', 'For planned downtime: events are queued, and nothing is sent.'),
+    checkbox(form, 'paused', 'Paused', 'During maintenance, say. Deliveries wait until you untick it.'),
   ];
 }
 
