@@ -1,17 +1,20 @@
 import { crc32 } from 'node:zlib';
 import type { Calls } from '../client/calls.ts';
 import { RawJson } from '../client/hookwright.ts';
+import { describeError } from '../src/db/database-errors.ts';
 import type { Logger } from '../src/logger.ts';
 import { Refusal } from '../src/refusal.ts';
 import type { Connection } from './connection.ts';
 import { CHANNEL } from './install-outbox.ts';
 import { Lane, type LaneWork, reasonOf } from './lane.ts';
 import { type Outgoing, PAGE_BYTES, PAGE_ROWS, prepareRow, readRows, removeRows } from './outbox-rows.ts';
-import { setAside } from './set-aside.ts';
+import { setAside, setAsideUnreadable } from './set-aside.ts';
 import { RENEW_MS, type Turn } from './turn.ts';
 
 /** Batches in flight. An ordering key always takes the same lane. */
 const LANES = 4;
+/** PostgreSQL's codes for text that it can't send as UTF-8. */
+const UNREADABLE_TEXT = ['22021', '22P05'];
 
 export interface Mover {
   connection: Connection;
@@ -89,7 +92,13 @@ export async function moveRows({ connection, turn, api, log, pollMs, stopping }:
         continue;
       }
       mayBeMore = false;
-      for (const row of await readRows(connection, [...inHand.keys()])) {
+      const rows = await readRows(connection, [...inHand.keys()]).catch(async (error) => {
+        if (!UNREADABLE_TEXT.includes(describeError(error).code ?? '')) throw error;
+        await setAsideUnreadable(connection, inHand.size + PAGE_ROWS);
+        log.warn('rows set aside: `hookwright outbox list` says why');
+        return readRows(connection, [...inHand.keys()]);
+      });
+      for (const row of rows) {
         mayBeMore = true;
         inHand.set(row.id, row.event?.length ?? 0);
         const outgoing = prepareRow(row);

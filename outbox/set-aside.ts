@@ -17,6 +17,26 @@ export async function setAside(connection: Connection, id: string, reason: strin
   ]);
 }
 
+/**
+ * A database that isn't in UTF-8 can hold text with no UTF-8 form, and PostgreSQL then refuses every read that
+ * meets it, without naming the row. This finds those among the oldest `count` that wait.
+ */
+export async function setAsideUnreadable(connection: Connection, count: number): Promise<void> {
+  await connection.sql(`do $$
+    declare
+      waiting record;
+    begin
+      for waiting in select id, event from hookwright_outbox where set_aside_at is null order by id limit ${count} loop
+        begin
+          perform convert_to(waiting.event, 'UTF8');
+        exception when character_not_in_repertoire or untranslatable_character then
+          update hookwright_outbox set set_aside_at = now(), reason = 'malformed_json: The event is not UTF-8: ' || sqlerrm
+          where id = waiting.id;
+        end;
+      end loop;
+    end $$`);
+}
+
 /** Oldest first. */
 export async function* listSetAside(connection: Connection): AsyncGenerator<SetAsideRow> {
   for (let after: string | undefined = '0'; after; ) {

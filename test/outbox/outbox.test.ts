@@ -20,8 +20,9 @@ const range = (length) => Array.from({ length }, (_, n) => n);
 const storedIds = async (tenant) => (await tenant.all('/v1/events')).map(({ id }) => id).reverse();
 
 /** An application's own database, and relays from it that by default never poll. */
-async function startApplication({ onTestFinished }, tenant, { install = true } = {}) {
-  const { url, drop } = await createDatabase();
+async function startApplication({ onTestFinished }, tenant, { install = true, encoding = '' } = {}) {
+  const options = encoding && `encoding '${encoding}' locale 'C'`;
+  const { url, drop } = await createDatabase(undefined, undefined, options);
   if (install) await withConnection(url, installOutbox);
   const db = new pg.Pool({ connectionString: url, max: 22 }).on('error', () => {});
   db.on('connect', (client) => client.on('error', () => {}));
@@ -61,6 +62,24 @@ async function startLossyProxy({ onTestFinished }) {
 }
 
 describe.concurrent('the outbox', { timeout: 180_000 }, () => {
+  test.for(['SQL_ASCII', 'WIN1252'])(
+    'in %s, a row with no UTF-8 form blocks nothing',
+    async (encoding, context) => {
+      const { expect } = context;
+      const tenant = await platform.createTenant();
+      const app = await startApplication(context, tenant, { encoding });
+      await publish(app.db, event({ id: 'before', orderingKey: 'k', data: { name: 'Åsa' } }));
+      await app.db.query(`select hookwright_publish(E'{"type":"member.created","data":{"name":"\\x81"}}')`);
+      await publish(app.db, event({ id: 'after', orderingKey: 'k' }));
+      app.startRelay();
+      await eventually(app.waiting, 0);
+      expect(await storedIds(tenant)).toEqual(['before', 'after']);
+      expect((await tenant.get('/v1/events/before')).text).toContain('Åsa');
+      const { rows } = await app.db.query('select id, reason from hookwright_outbox');
+      expect(rows).toEqual([{ id: '2', reason: expect.stringMatching(/not UTF-8.*0x81/) }]);
+    },
+  );
+
   test('delivers every committed event and no other, in order, while relays are killed', async (context) => {
     const { expect } = context;
     const { tenant, receiver } = await platform.setUp({ ordered: true });

@@ -13,9 +13,15 @@ async function asSuperuser(serverUrl, work) {
 
 const urlOf = (serverUrl, name) => Object.assign(new URL(serverUrl), { pathname: name }).href;
 
-export async function createDatabase(serverUrl = inject('postgresUrl'), template = 'template0') {
+export async function createDatabase(
+  serverUrl = inject('postgresUrl'),
+  template = 'template0',
+  options = '',
+) {
   const name = `hookwright_${randomUUID().replaceAll('-', '')}`;
-  await asSuperuser(serverUrl, (client) => client.query(`create database ${name} template ${template}`));
+  await asSuperuser(serverUrl, (client) =>
+    client.query(`create database ${name} template ${template} ${options}`),
+  );
   return {
     url: urlOf(serverUrl, name),
     drop: () => asSuperuser(serverUrl, (client) => client.query(`drop database ${name} with (force)`)),
