@@ -366,6 +366,21 @@ describe('forms', () => {
     expect((await platform.admin.get(`/v1/admin${path}`)).status).toBe(404);
   });
 
+  test("saving an endpoint doesn't split a source's event type that holds a comma", async () => {
+    const { tenant, receiver } = await platform.setUp();
+    const source = await succeed(tenant.post('/v1/sources', { name: 'Shop', profile: 'kustomer' }));
+    const eventTypes = ['Order paid, in part', 'a;b'];
+    const { id, path } = await tenant.addEndpoint(receiver, { sourceId: source.id, eventTypes });
+    const portal = await enterPortal(tenant);
+    const edit = `/endpoints/${id}/edit`;
+    const [, shown] = /name="eventTypes"[^>]* value="([^"]*)"/.exec((await portal.get(edit)).text);
+    const fields = { url: receiver.url, sourceId: source.id, description: 'New' };
+    await portal.post(edit, { ...fields, eventTypes: shown });
+    expect((await tenant.get(path)).body).toMatchObject({ description: 'New', eventTypes });
+    await portal.post(edit, { ...fields, eventTypes: 'a, b' });
+    expect((await tenant.get(path)).body.eventTypes).toEqual(['a', 'b']);
+  });
+
   test('the operator saves and retires an event type', async () => {
     const operator = await signInAsOperator(platform);
     const saved = async () =>

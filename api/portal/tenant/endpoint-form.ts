@@ -130,6 +130,8 @@ export const endpointFormPages: Page[] = [
       // A name that came through the API may hold a comma, and must not be split by a save of something else.
       if (visit.form.typed('ignoreChangesTo') === endpoint.ignoreChangesTo?.join(', '))
         delete body.ignoreChangesTo;
+      if (endpoint.sourceKey && visit.form.typed('eventTypes') === endpoint.eventTypes.join(', '))
+        delete body.eventTypes;
       await updateEndpoint(visit.services, visit.tenant, visit.params.id, withFilterText(body, bodyText));
       return { to: href, notice: { text: 'Your changes are saved.' } };
     },
