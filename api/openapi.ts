@@ -27,7 +27,14 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
   const errorFormats = new Set(routes.map(({ errorFormat = PLAIN_ERRORS }) => errorFormat));
   return {
     openapi: '3.1.0',
-    info: { title: 'Hookwright', version: '1', license: { name: 'MIT', identifier: 'MIT' } },
+    info: {
+      title: 'Hookwright',
+      version: '1',
+      description:
+        'To publish inside your own PostgreSQL transaction, run `hookwright outbox install` and pass the body of ' +
+        '`POST /v1/events` to `hookwright_publish(event json)`.',
+      license: { name: 'MIT', identifier: 'MIT' },
+    },
     servers: [{ url: serverUrl }],
     security: [{ bearer: [] }],
     paths,
