@@ -39,7 +39,6 @@ export function connectPatiently(url: string): Redis {
   const redis = connect(url, {
     maxRetriesPerRequest: null,
     socketTimeout: 15_000,
-    enableAutoPipelining: true,
   });
   return redis.on('error', () => {});
 }

@@ -1,19 +1,21 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher } from '../db/batcher.ts';
-import { isOutage } from '../db/database-errors.ts';
-import { TenantBatcher } from '../db/tenant-batcher.ts';
 import type { DeliveryJob } from '../deliveries/job.ts';
 import { originOf } from '../egress/target-url.ts';
 import type { Services } from '../services.ts';
 import { type Claim, claimDeliveries, type DueDelivery, readmitDeliveries } from './claim-deliveries.ts';
 import { makeAttempt } from './make-attempt.ts';
 import { Pacer } from './pacer.ts';
-import { type AttemptResult, recordResults } from './record-results.ts';
+import type { AttemptResult } from './record-results.ts';
+import { Recorder } from './recorder.ts';
 import { StallWatch } from './stall-watch.ts';
 
 const BATCH_SIZE = 500;
-const RECORD_AGAIN_MS = 500;
+/** After this a job ends, so that a backlog spreads over the workers again and a paused queue takes effect. */
+const GO_ON_FOR_MS = 1000;
+
+type Due = Omit<DeliveryJob, 'delayMs'>;
 
 /** Takes a delivery's job through its three steps: claim, attempt, record. */
 export class Sender {
@@ -21,9 +23,10 @@ export class Sender {
   readonly #stopping: AbortSignal;
   readonly #claims: Batcher<DueDelivery, Claim | undefined>;
   readonly #readmissions: Batcher<DueDelivery, boolean>;
-  readonly #results: TenantBatcher<AttemptResult, boolean>;
+  readonly #recorder: Recorder;
   readonly #pacer = new Pacer();
   readonly #stalls = new StallWatch();
+  #jobsInHand = 0;
 
   /** Once `stopping` fires, no new attempt starts, and those in flight are finished and recorded. */
   constructor(services: Services, stopping: AbortSignal) {
@@ -36,31 +39,58 @@ export class Sender {
       maxWeight: BATCH_SIZE,
       flush: (due) => readmitDeliveries(services, due),
     });
-    this.#results = new TenantBatcher(services.db, {
-      maxWeight: BATCH_SIZE,
-      flush: (results, db) => recordResults({ db, enqueue: services.enqueue }, results),
-      tenantsOf: ({ tenantKey }) => [tenantKey],
-    });
+    this.#recorder = new Recorder(services);
   }
 
-  /** Resolves once the result has committed, to the recorded gap if the same job is to run again. */
-  async deliver(job: Omit<DeliveryJob, 'delayMs'>, wasDelayed: boolean): Promise<number | undefined> {
-    const claim = await this.#claim(job, wasDelayed);
-    if (!claim) return undefined;
-    const result = await makeAttempt(this.#services, this.#stalls, claim);
-    if (result.outcome !== 'released') this.#pacer.note(claim.endpointKey, result.timedOut === true);
-    const recorded = await this.#record(result);
-    this.#log(claim, result, recorded);
-    this.#services.metrics.countAttempt(claim, result, recorded);
-    // A failed probe has been put back where it waited, under a new job.
-    return recorded && !claim.probe ? result.retryInMs : undefined;
+  /**
+   * Resolves once the result has committed, to the recorded gap if the same job is to run again.
+   *
+   * Under a backlog, each success unparks another delivery, and the trip through Redis would be a third of
+   * its cost. So a young job goes on with that delivery itself. If this worker dies first, the sweeper finds
+   * a ticket without a job, as it would if adding the job had failed.
+   */
+  async deliver(job: Due, wasDelayed: boolean): Promise<number | undefined> {
+    const goOnUntil = performance.now() + GO_ON_FOR_MS;
+    this.#jobsInHand += 1;
+    try {
+      const first = await this.#send(job, wasDelayed, goOnUntil);
+      for (let due = first.next; due; ) {
+        const { next, retryInMs } = await this.#send(due, false, goOnUntil);
+        // Its retry needs a job of its own, which says whose it is.
+        if (retryInMs !== undefined) this.#services.enqueue([{ ...due, delayMs: retryInMs }]);
+        due = next;
+      }
+      return first.retryInMs;
+    } finally {
+      this.#jobsInHand -= 1;
+    }
   }
 
   close(): void {
     this.#stalls.stop();
   }
 
-  async #claim(job: Omit<DeliveryJob, 'delayMs'>, wasDelayed: boolean): Promise<Claim | undefined> {
+  async #send(
+    job: Due,
+    wasDelayed: boolean,
+    goOnUntil: number,
+  ): Promise<{ retryInMs?: number; next?: DeliveryJob }> {
+    const claim = await this.#claim(job, wasDelayed);
+    if (!claim) return {};
+    const result = await makeAttempt(this.#services, this.#stalls, claim);
+    if (result.outcome !== 'released') this.#pacer.note(claim.endpointKey, result.timedOut === true);
+    // With every slot taken, the queue may hold others' jobs, and they come first.
+    const hasRoom = this.#jobsInHand < this.#services.settings.WORKER_CONCURRENCY;
+    const goesOn =
+      result.outcome === 'delivered' && hasRoom && !this.#stopping.aborted && performance.now() < goOnUntil;
+    const { written, next } = await this.#recorder.record(result, goesOn);
+    this.#log(claim, result, written);
+    this.#services.metrics.countAttempt(claim, result, written);
+    // A failed probe has been put back where it waited, under a new job.
+    return { retryInMs: written && !claim.probe ? result.retryInMs : undefined, next };
+  }
+
+  async #claim(job: Due, wasDelayed: boolean): Promise<Claim | undefined> {
     // A delivery gave up its ticket when it was delayed.
     if (wasDelayed && !(await this.#readmissions.add(job))) return undefined;
     const wait = this.#pacer.takeTurn(job.endpointKey);
@@ -69,18 +99,6 @@ export class Sender {
     if (this.#stopping.aborted) return undefined;
     const claim = await this.#claims.add(job);
     return claim || !(await this.#readmissions.add(job)) ? claim : this.#claims.add(job);
-  }
-
-  /** A result is worth keeping through an outage: without it, the receiver would get the event again. */
-  async #record(result: AttemptResult): Promise<boolean> {
-    for (;;) {
-      try {
-        return await this.#results.add(result);
-      } catch (error) {
-        if (!isOutage(error)) throw error;
-        await sleep(RECORD_AGAIN_MS);
-      }
-    }
   }
 
   #log(claim: Claim, result: AttemptResult, recorded: boolean): void {
