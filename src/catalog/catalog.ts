@@ -18,7 +18,9 @@ export interface CatalogType {
 /** The event types that may be published and subscribed to. */
 export class Catalog {
   readonly #db: Database;
-  readonly #types = new LookupCache<CatalogType>();
+  /** Differs after any change, so that one small query keeps all types fresh, however many are in use. */
+  readonly #revision = new LookupCache<string>();
+  readonly #types = new LookupCache<CatalogType>(600_000);
   readonly #listing = new LookupCache<EventType[]>();
   /** By the schema's text, so an entry never goes stale. */
   readonly #checks = new LRUCache<string, SchemaCheck>({
@@ -32,15 +34,24 @@ export class Catalog {
 
   /** Refuses an unknown or retired type as the input `field`, and offers the nearest name. */
   async require(name: string, field: string): Promise<CatalogType> {
-    const type = await this.#types.get(name, () => this.#load(name));
+    const revision = await this.#revision.get('all', () => this.#loadRevision());
+    const type = await this.#types.get(`${revision} ${name}`, () => this.#load(name));
     if (!type) throw await this.#refusal(name, field);
     return type;
   }
 
   /** Makes a committed change count at once on this process. Others notice within a second. */
   forget(): void {
-    this.#types.clear();
+    this.#revision.clear();
     this.#listing.clear();
+  }
+
+  /** `xmin` is the transaction that last wrote a row. */
+  async #loadRevision(): Promise<string> {
+    const [row] = await this.#db.sql<{ sum: string | null }>(
+      'select sum(hashtextextended(name || xmin, 0)) from event_types',
+    );
+    return String(row?.sum);
   }
 
   async #load(name: string): Promise<CatalogType | undefined> {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../refusal.ts';
 import { isOutage } from './database-errors.ts';
 
@@ -7,6 +8,8 @@ export interface BatcherOptions<Item, Result> {
   /** A flush takes items up to this weight, and always at least one. */
   maxWeight: number;
   weigh?(item: Item): number;
+  /** How long to go on gathering after the last flush, if it showed that nobody gains by haste. */
+  restMs?(): number;
   /** Sheds load: items are refused when this weight waits already, or once they have waited this long. */
   patience?: { weight: number; ms: number };
 }
@@ -87,6 +90,8 @@ export class Batcher<Item, Result> {
         if (result instanceof Error) entry.reject(result);
         else entry.resolve(result);
       });
+      const restMs = this.#options.restMs?.();
+      if (restMs) await sleep(restMs);
     } catch (error) {
       if (batch.length === 1 || isOutage(error)) {
         for (const entry of batch) entry.reject(error);

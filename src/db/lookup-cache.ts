@@ -5,11 +5,11 @@ const FRESH_MS = 750;
 
 /** Remembers what was just read from the database. Lookups of one key share a query; a miss is not kept. */
 export class LookupCache<Value> {
-  readonly #lookups = new LRUCache<string, Promise<Value | undefined>>({
-    max: 10_000,
-    ttl: FRESH_MS,
-    ttlResolution: 0,
-  });
+  readonly #lookups: LRUCache<string, Promise<Value | undefined>>;
+
+  constructor(keptMs = FRESH_MS) {
+    this.#lookups = new LRUCache({ max: 10_000, ttl: keptMs, ttlResolution: 0 });
+  }
 
   async get(key: string, load: () => Promise<Value | undefined>): Promise<Value | undefined> {
     const earlier = this.#lookups.get(key);

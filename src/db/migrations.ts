@@ -6,6 +6,7 @@ import { Migration005Portal } from './migrations/005-portal.ts';
 import { Migration006Feed } from './migrations/006-feed.ts';
 import { Migration007Erasure } from './migrations/007-erasure.ts';
 import { Migration008LogIndexes } from './migrations/008-log-indexes.ts';
+import { Migration009RoutesVersion } from './migrations/009-routes-version.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
 export const MIGRATIONS = [
@@ -17,4 +18,5 @@ export const MIGRATIONS = [
   { name: '006-feed', class: Migration006Feed },
   { name: '007-erasure', class: Migration007Erasure },
   { name: '008-log-indexes', class: Migration008LogIndexes },
+  { name: '009-routes-version', class: Migration009RoutesVersion },
 ];

@@ -4,8 +4,9 @@ import { TenantBatcher } from '../db/tenant-batcher.ts';
 import type { Refusal } from '../refusal.ts';
 import type { Services } from '../services.ts';
 import { KnownEvents } from './known-events.ts';
-import { loadRouter } from './route-events.ts';
-import { type NewEvent, storeEvents } from './store-events.ts';
+import { routeEvents } from './route-events.ts';
+import { type NewEvent, StaleRoutes, storeEvents } from './store-events.ts';
+import { Subscriptions } from './subscriptions.ts';
 
 export interface Receipt {
   id: string;
@@ -41,6 +42,7 @@ function weigh({ events }: Request): number {
 /** Commits the events of concurrent requests together. Each request is stored whole or not at all. */
 export class Publisher {
   readonly #services: Services;
+  readonly #subscriptions = new Subscriptions();
   // Two lanes, so that a small request never waits for the commit of a bulk import.
   readonly #light: TenantBatcher<Request, Receipt[]>;
   readonly #heavy: TenantBatcher<Request, Receipt[]>;
@@ -69,25 +71,30 @@ export class Publisher {
     return (weigh(request) <= LIGHT_WEIGHT ? this.#light : this.#heavy).add(request);
   }
 
-  /** Another process may store the same id between our look and our insert. Looking again finds it. */
+  /** Another process may store the same id, or change an endpoint, after our look. Looking again finds it. */
   async #commitDespiteRaces(requests: Request[], db: Session): Promise<(Receipt[] | Refusal)[]> {
     for (let races = 0; ; races += 1) {
       try {
         return await this.#commit(requests, db);
       } catch (error) {
-        if (races === MAX_RACES || !(isUniqueViolation(error) || isDeadlock(error))) throw error;
+        if (races === MAX_RACES) throw error;
+        if (error instanceof StaleRoutes) this.#subscriptions.forget(error.tenantKeys);
+        else if (!isUniqueViolation(error) && !isDeadlock(error)) throw error;
       }
     }
   }
 
   async #commit(requests: Request[], db: Session): Promise<(Receipt[] | Refusal)[]> {
     const offered = requests.flatMap(({ events }) => events);
-    const [known, route] = await Promise.all([KnownEvents.load(db, offered), loadRouter(db, offered)]);
+    const [known, routes] = await Promise.all([
+      KnownEvents.load(db, offered),
+      this.#subscriptions.of(db, new Set(offered.map(({ tenantKey }) => tenantKey))),
+    ]);
     const admitted: (NewEvent[] | Refusal)[] = [];
     for (const { events, placeOf } of requests) admitted.push(await known.admit(events, placeOf));
     const fresh = admitted.flatMap((events) => (Array.isArray(events) ? events : []));
 
-    const { queued, jobs } = await storeEvents(db, await route(fresh));
+    const { queued, jobs } = await storeEvents(db, await routeEvents(fresh, routes));
     this.#services.enqueue(jobs);
     this.#services.metrics.countEvents(fresh.length);
 

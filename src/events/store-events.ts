@@ -28,6 +28,18 @@ export interface RoutedEvent {
   event: NewEvent;
   endpointKeys: number[];
   filteredOut: number[];
+  /** If it was routed from memory: the version of its tenant's routes that this holds for. */
+  routesVersion?: number | undefined;
+}
+
+/** Nothing was stored, because these tenants' endpoints have changed since their events were routed. */
+export class StaleRoutes extends Error {
+  readonly tenantKeys: number[];
+
+  constructor(tenantKeys: number[]) {
+    super('The events were routed by endpoints that have changed.');
+    this.tenantKeys = tenantKeys;
+  }
 }
 
 /** Commits events with their deliveries. Returns how many each event queued, and the jobs to add. */
@@ -37,7 +49,7 @@ export async function storeEvents(
 ): Promise<{ queued: number[]; jobs: Job[] }> {
   if (routed.length === 0) return { queued: [], jobs: [] };
   const column = <Value>(read: (event: NewEvent) => Value): Value[] => routed.map(({ event }) => read(event));
-  const { off, jobs } = await db.call<{ off: number[]; jobs: Job[] }>(
+  const { stale, off, jobs } = await db.call<{ stale?: number[]; off: number[]; jobs: Job[] }>(
     'publish_events',
     column((event) => event.tenantKey),
     column((event) => event.id),
@@ -52,9 +64,11 @@ export async function storeEvents(
     column((event) => event.sourceKey),
     column((event) => event.original),
     routed.map(({ filteredOut }) => (filteredOut.length > 0 ? `{${filteredOut}}` : null)),
+    routed.map(({ routesVersion }) => routesVersion),
     routed.flatMap(({ endpointKeys }, index) => endpointKeys.map(() => index + 1)),
     routed.flatMap(({ endpointKeys }) => endpointKeys),
   );
+  if (stale) throw new StaleRoutes(stale);
   const missed = new Set(off);
   return {
     queued: routed.map(({ endpointKeys }) => endpointKeys.filter((key) => !missed.has(key)).length),

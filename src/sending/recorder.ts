@@ -8,6 +8,11 @@ import { type AttemptResult, recordResults } from './record-results.ts';
 
 const BATCH_SIZE = 500;
 const RECORD_AGAIN_MS = 500;
+/**
+ * A result that finds the recorder idle commits at once. But while no delivery waits for the tickets that
+ * commits free, the next ones are gathered for this long, which leaves the CPU to the events on their way.
+ */
+const REST_MS = 25;
 
 interface Ended {
   result: AttemptResult;
@@ -26,12 +31,14 @@ export interface Recorded {
 export class Recorder {
   readonly #enqueue: Enqueue;
   readonly #batcher: TenantBatcher<Ended, Recorded>;
+  #hurried = false;
 
   constructor({ db, enqueue }: Services) {
     this.#enqueue = enqueue;
     this.#batcher = new TenantBatcher(db, {
       maxWeight: BATCH_SIZE,
       flush: (ended, session) => this.#commit(ended, session),
+      restMs: () => (this.#hurried ? 0 : REST_MS),
       tenantsOf: ({ result }) => [result.tenantKey],
     });
   }
@@ -52,6 +59,7 @@ export class Recorder {
     const takers = ended.filter(({ goesOn }) => goesOn).length;
     const handedOver: DeliveryJob[] = [];
     const enqueue: Enqueue = (jobs) => {
+      this.#hurried = jobs.length > 0 || ended.length === BATCH_SIZE;
       const rest: Job[] = [];
       for (const job of jobs) {
         if (job.kind === 'deliver' && job.delayMs === 0 && handedOver.length < takers) handedOver.push(job);

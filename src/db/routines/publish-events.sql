@@ -1,10 +1,11 @@
 -- Stores events, and for each (event, endpoint) target either queues a delivery or, if the endpoint is off
 -- and not ordered, notes the event as missed. A target names its event by its place in the event arrays, from 1.
--- Returns the jobs, and the endpoints that were off. An id that is taken fails the whole call.
+-- Returns the jobs, and the endpoints that were off. An id that is taken fails the whole call. If any event was
+-- routed by an old version of its tenant's endpoints, it stores nothing and returns those tenants as `stale`.
 create function publish_events(
   tenant_keys integer[], ids text[], types text[], occurred_ats timestamptz[], ordering_keys text[],
   subject_lists json[], clients text[], changes text[], joined_data text,
-  source_keys integer[], originals text[], filtered_lists text[],
+  source_keys integer[], originals text[], filtered_lists text[], routes_versions integer[],
   target_events integer[], target_endpoints integer[]
 ) returns jsonb
 language plpgsql as $$
@@ -14,11 +15,18 @@ declare
   -- Keys follow the order of acceptance, which is the order in which parked deliveries are admitted.
   keys constant bigint[] := array(select nextval('event_keys') from generate_series(1, cardinality(ids)));
   endpoint_keys constant integer[] := array(select distinct unnest(target_endpoints));
+  stale constant integer[] := array(
+    select tenant from (select distinct * from unnest(tenant_keys, routes_versions)) routed(tenant, version)
+    where version <> (select routes_version from tenants where key = tenant));
   off integer[];
   in_order integer[];
   blocked_endpoints integer[];
   blocked_keys text[];
 begin
+  if stale <> '{}' then
+    return jsonb_build_object('stale', stale);
+  end if;
+
   -- Inserting in id order keeps two calls with the same ids from deadlocking.
   insert into events (key, tenant_key, received_at, occurred_at, id, type, ordering_key, subjects, client, changes, data,
     source_key, original, filtered_out)
