@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { describeError } from '../src/db/database-errors.ts';
 import type { Logger } from '../src/logger.ts';
 import { backoffStrategy, RetryLater } from './backoff.ts';
+import { CatchUp } from './catch-up.ts';
 import type { Queues } from './queues.ts';
 import { connectPatiently } from './redis.ts';
 
@@ -34,6 +35,7 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
   };
 
   async function process(job: BullJob): Promise<void> {
+    catchUp.consider(job);
     const parsed = options.data.safeParse(job.data);
     if (!parsed.success) return;
     const handling = options.handle(parsed.data, job.attemptsMade > 0 || Boolean(job.opts.delay));
@@ -61,12 +63,14 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
     stalledInterval: 2500,
     runRetryDelay: 1000,
   });
+  const catchUp: CatchUp = new CatchUp(worker, () => options.concurrency - inHand.size);
   worker.on('error', (error) => log.debug({ reason: error.message }, 'BullMQ reported an error'));
 
   return {
     async stop() {
-      const closed = worker.close();
+      await worker.pause(true);
       while (inHand.size > 0) await Promise.allSettled(inHand);
+      const closed = catchUp.settled().then(() => worker.close());
       await Promise.race([closed, new Promise((resolve) => setTimeout(resolve, CLOSE_GRACE_MS).unref())]);
       connection.disconnect();
     },

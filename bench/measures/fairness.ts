@@ -24,23 +24,34 @@ function percentiles(name: string, runs: Latency[]): [Figure, Figure] {
   ];
 }
 
-/** Measures `watched` while other tenants, one for each list of endpoints, get `events` each. */
+interface Disturbance {
+  /** The endpoints of each other tenant. */
+  tenants: EndpointSpec[][];
+  eventsEach: number;
+  /** The events are stored beforehand, and all released as the measurement begins. */
+  waiting?: boolean;
+  /** The receivers are quick enough for every event to arrive. */
+  allArrive?: boolean;
+}
+
 async function disturbed(
   lab: Lab,
   watched: ProductTenant,
-  lists: EndpointSpec[][],
-  events: number,
-  mustArrive = false,
+  { tenants, eventsEach, waiting, allArrive }: Disturbance,
 ): Promise<Latency> {
   const run = randomUUID();
-  const others = await Promise.all(lists.map((endpoints) => lab.product.addTenant(endpoints)));
-  const eventAt = spreadOver(lists[0]?.length ?? 1);
+  const others = await Promise.all(tenants.map((endpoints) => lab.product.addTenant(endpoints)));
+  const eventAt = spreadOver(tenants[0]?.length ?? 1);
+  const publish = (): Promise<void> =>
+    pour(others, eventsEach * others.length, BATCHES, (n) => eventAt(run, n));
+  const hold = (held: boolean): Promise<unknown> => Promise.all(others.map((tenant) => tenant.hold(held)));
+  if (waiting) await hold(true).then(publish);
   const [measured] = await Promise.all([
     latency(lab, watched, DISTURBED_SECONDS),
-    pour(others, events * others.length, BATCHES, (n) => eventAt(run, n)),
+    waiting ? hold(false) : publish(),
   ]);
-  // Slow receivers can't take their backlog in the time, but each of their endpoints must have been tried.
-  const expected = mustArrive ? events * others.length : lists.flat().length;
+  // Slow receivers can't take their backlog in the time, but must have had as many requests as they have endpoints.
+  const expected = allArrive ? eventsEach * others.length : tenants.flat().length;
   await lab.otherReceiver.collect(run, expected, new Map(others.flatMap(({ secrets }) => [...secrets])));
   await Promise.all(others.map((tenant) => tenant.remove()));
   await lab.product.forgetDeleted();
@@ -67,9 +78,10 @@ export async function* fairness(lab: Lab): AsyncGenerator<Finding> {
 
   const hanging = (): EndpointSpec[] => endpointsOn(other, 100, 'never');
   const troubled = await alternate(runs, {
-    hang: () => disturbed(lab, watched, [hanging(), hanging()], 5000),
-    pour: () => disturbed(lab, watched, [endpointsOn(other, 1, 1000)], 100_000),
-    burst: () => disturbed(lab, watched, [endpointsOn(other, 50)], 20_000, true),
+    hang: () => disturbed(lab, watched, { tenants: [hanging(), hanging()], eventsEach: 5000, waiting: true }),
+    pour: () => disturbed(lab, watched, { tenants: [endpointsOn(other, 1, 1000)], eventsEach: 100_000 }),
+    burst: () =>
+      disturbed(lab, watched, { tenants: [endpointsOn(other, 50)], eventsEach: 20_000, allArrive: true }),
   });
   for (const [measure, results, ms] of [
     ['the same, while 200 other endpoints hang with 50 deliveries each', troubled.hang, 100],

@@ -5,15 +5,21 @@ export class DeadlinePassed extends Error {}
  * the cost for each attempt.
  */
 export class Deadline {
-  readonly #timer: NodeJS.Timeout;
+  #timer: NodeJS.Timeout | undefined;
+  #endsAt = 0;
   #passed = false;
   #stopStep: ((error: DeadlinePassed) => void) | undefined;
 
   constructor(ms: number) {
-    this.#timer = setTimeout(() => {
-      this.#passed = true;
-      this.#stopStep?.(new DeadlinePassed());
-    }, ms);
+    this.#start(ms);
+  }
+
+  /** Stops the clock for a wait of our own making, which is not the receiver's time. */
+  async pausedFor(wait: Promise<void>): Promise<void> {
+    const left = this.#endsAt - performance.now();
+    this.clear();
+    await wait;
+    this.#start(Math.max(0, left));
   }
 
   /** Says how to stop the step that now begins, in place of the one before. */
@@ -32,5 +38,13 @@ export class Deadline {
 
   clear(): void {
     clearTimeout(this.#timer);
+  }
+
+  #start(ms: number): void {
+    this.#endsAt = performance.now() + ms;
+    this.#timer = setTimeout(() => {
+      this.#passed = true;
+      this.#stopStep?.(new DeadlinePassed());
+    }, Math.ceil(ms));
   }
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { type AddressPolicy, refuseAddresses } from './address-guard.ts';
 import { type Answer, answerOf, noAnswer } from './answer.ts';
+import { ConnectTurns } from './connect-turns.ts';
 import { Connection } from './connection.ts';
 import { type Dial, dialDirectly, raceConnections } from './connection-race.ts';
 import { Deadline, DeadlinePassed } from './deadline.ts';
@@ -48,6 +49,7 @@ export class EgressClient {
   readonly #dial: Dial;
   readonly #tls = new TlsHandshaker();
   readonly #idle = new IdleConnections(MAX_IDLE_CONNECTIONS);
+  readonly #turns = new ConnectTurns();
   readonly #targets = new LRUCache<string, ReturnType<typeof parseTargetUrl>>({
     max: 20_000,
     memoMethod: parseTargetUrl,
@@ -140,10 +142,16 @@ export class EgressClient {
       progress.address = connection.address;
       const reply = await connection.post(target.path, headers, request.body, progress.deadline);
       this.#idle.keep(connection);
+      if (!connection.socket.destroyed) this.#turns.release(target.origin);
       return answerOf(reply, target.origin, connection.address);
     };
 
-    const kept = this.#idle.take(target.origin, addresses);
+    let kept = this.#idle.take(target.origin, addresses);
+    const turn = kept ? undefined : this.#turns.wait(target.origin);
+    if (turn) {
+      await progress.deadline.pausedFor(turn);
+      kept = this.#idle.take(target.origin, addresses);
+    }
     if (kept) {
       // A server may close an idle connection just as we write to it, silently or with a 408.
       try {

@@ -23,6 +23,8 @@ interface Request {
 /** A request's weight is its bytes, and this much for each event's rows. */
 const ROW_WEIGHT = 2048;
 const LIGHT_WEIGHT = 32 * 1024;
+const SLOW_LIGHT_MS = 15;
+const MOST_MAKE_WAY_MS = 150;
 /** Each race that is lost leaves one more id known, so only an endless run of races uses these up. */
 const MAX_RACES = 20;
 
@@ -46,19 +48,21 @@ export class Publisher {
   // Two lanes, so that a small request never waits for the commit of a bulk import.
   readonly #light: TenantBatcher<Request, Receipt[]>;
   readonly #heavy: TenantBatcher<Request, Receipt[]>;
+  #slowestLightMs = 0;
 
   constructor(services: Services) {
     this.#services = services;
-    const lane = (): TenantBatcher<Request, Receipt[]> =>
+    const lane = (restMs?: () => number): TenantBatcher<Request, Receipt[]> =>
       new TenantBatcher<Request, Receipt[]>(services.db, {
         flush: (requests, db) => this.#commitDespiteRaces(requests, db),
         tenantsOf: ({ events }) => events.map(({ tenantKey }) => tenantKey),
         weigh,
+        restMs,
         maxWeight: 2 ** 20,
         patience: { weight: 32 * 2 ** 20, ms: 5000 },
       });
     this.#light = lane();
-    this.#heavy = lane();
+    this.#heavy = lane(() => this.#makeWayMs());
   }
 
   async publish(event: NewEvent): Promise<Receipt> {
@@ -66,9 +70,20 @@ export class Publisher {
     return receipt as Receipt;
   }
 
-  publishAll(events: NewEvent[], placeOf: Request['placeOf']): Promise<Receipt[]> {
+  async publishAll(events: NewEvent[], placeOf: Request['placeOf']): Promise<Receipt[]> {
     const request = { events, placeOf };
-    return (weigh(request) <= LIGHT_WEIGHT ? this.#light : this.#heavy).add(request);
+    if (weigh(request) > LIGHT_WEIGHT) return this.#heavy.add(request);
+    const start = performance.now();
+    const receipts = await this.#light.add(request);
+    this.#slowestLightMs = Math.max(this.#slowestLightMs, performance.now() - start);
+    return receipts;
+  }
+
+  /** If small requests were slow during a large commit, the machine is short of CPU, and bulk gives way. */
+  #makeWayMs(): number {
+    const slowest = this.#slowestLightMs;
+    this.#slowestLightMs = 0;
+    return slowest > SLOW_LIGHT_MS ? Math.min(3 * slowest, MOST_MAKE_WAY_MS) : 0;
   }
 
   /** Another process may store the same id, or change an endpoint, after our look. Looking again finds it. */

@@ -12,9 +12,16 @@ import { Recorder } from './recorder.ts';
 import { StallWatch } from './stall-watch.ts';
 
 const BATCH_SIZE = 500;
+/**
+ * A backlog's deliveries are claimed in a lane of their own, this many at a time. That keeps a turn of the
+ * event loop to a few milliseconds, and so a new event, which needs several turns, gets past the backlog.
+ */
+const CARRIED_BATCH_SIZE = 100;
 /** After this a job ends, so that a backlog spreads over the workers again and a paused queue takes effect. */
 const GO_ON_FOR_MS = 1000;
 
+/** How a delivery came into a job's hands. */
+type Arrival = 'queued' | 'delayed' | 'carried';
 type Due = Omit<DeliveryJob, 'delayMs'>;
 
 /** Takes a delivery's job through its three steps: claim, attempt, record. */
@@ -22,6 +29,7 @@ export class Sender {
   readonly #services: Services;
   readonly #stopping: AbortSignal;
   readonly #claims: Batcher<DueDelivery, Claim | undefined>;
+  readonly #carriedClaims: Batcher<DueDelivery, Claim | undefined>;
   readonly #readmissions: Batcher<DueDelivery, boolean>;
   readonly #recorder: Recorder;
   readonly #pacer = new Pacer();
@@ -35,6 +43,10 @@ export class Sender {
     // Every paced job listens to it.
     setMaxListeners(0, stopping);
     this.#claims = new Batcher({ maxWeight: BATCH_SIZE, flush: (due) => claimDeliveries(services, due) });
+    this.#carriedClaims = new Batcher({
+      maxWeight: CARRIED_BATCH_SIZE,
+      flush: (due) => claimDeliveries(services, due),
+    });
     this.#readmissions = new Batcher({
       maxWeight: BATCH_SIZE,
       flush: (due) => readmitDeliveries(services, due),
@@ -53,9 +65,9 @@ export class Sender {
     const goOnUntil = performance.now() + GO_ON_FOR_MS;
     this.#jobsInHand += 1;
     try {
-      const first = await this.#send(job, wasDelayed, goOnUntil);
+      const first = await this.#send(job, wasDelayed ? 'delayed' : 'queued', goOnUntil);
       for (let due = first.next; due; ) {
-        const { next, retryInMs } = await this.#send(due, false, goOnUntil);
+        const { next, retryInMs } = await this.#send(due, 'carried', goOnUntil);
         // Its retry needs a job of its own, which says whose it is.
         if (retryInMs !== undefined) this.#services.enqueue([{ ...due, delayMs: retryInMs }]);
         due = next;
@@ -72,10 +84,10 @@ export class Sender {
 
   async #send(
     job: Due,
-    wasDelayed: boolean,
+    arrival: Arrival,
     goOnUntil: number,
   ): Promise<{ retryInMs?: number; next?: DeliveryJob }> {
-    const claim = await this.#claim(job, wasDelayed);
+    const claim = await this.#claim(job, arrival);
     if (!claim) return {};
     const result = await makeAttempt(this.#services, this.#stalls, claim);
     if (result.outcome !== 'released') this.#pacer.note(claim.endpointKey, result.timedOut === true);
@@ -90,14 +102,14 @@ export class Sender {
     return { retryInMs: written && !claim.probe ? result.retryInMs : undefined, next };
   }
 
-  async #claim(job: Due, wasDelayed: boolean): Promise<Claim | undefined> {
+  async #claim(job: Due, arrival: Arrival): Promise<Claim | undefined> {
     // A delivery gave up its ticket when it was delayed.
-    if (wasDelayed && !(await this.#readmissions.add(job))) return undefined;
+    if (arrival === 'delayed' && !(await this.#readmissions.add(job))) return undefined;
     const wait = this.#pacer.takeTurn(job.endpointKey);
     if (wait > 0) await sleep(wait, undefined, { signal: this.#stopping }).catch(() => {});
     // The delivery keeps its ticket, and the sweeper gives it a job again.
     if (this.#stopping.aborted) return undefined;
-    const claim = await this.#claims.add(job);
+    const claim = await (arrival === 'carried' ? this.#carriedClaims : this.#claims).add(job);
     return claim || !(await this.#readmissions.add(job)) ? claim : this.#claims.add(job);
   }
 
