@@ -29,7 +29,7 @@ export function addServerCommands(program: Command): void {
 
   program
     .command('api')
-    .description('serve the HTTP API and Bull Board')
+    .description('serve the HTTP API, the portal and Bull Board')
     .action(async () =>
       (await import('./serve.ts')).serve('api', async (...args) =>
         (await import('../api/start-api.ts')).startApi(...args),

@@ -7,7 +7,7 @@ import { alternate, drain, type EventMaker, endpointsOn, endToEnd, spreadOver } 
 
 const EVENTS = 15_000;
 /** Fewer, so that its runs take about as long. */
-const PLAIN_EVENTS = 2000;
+const PLAIN_EVENTS = 1200;
 
 const rate = (name: string, runs: number[]): Figure => figure(name, '/s', runs);
 
@@ -31,13 +31,16 @@ async function tune(
   return { tenant, concurrency: best.concurrency };
 }
 
+/** A baseline sits idle through the product's several trials, and must not start its own cold. */
+const rouse = (lab: Lab, tenant: Tenant, events: number): Promise<number> => drain(lab, tenant, { events });
+
 const withOrderingKeys: EventMaker = (run, n) =>
   `{"orderingKey":"key${n % 1000}",${spreadOver(100)(run, n).slice(1)}`;
 
 export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
   const { product, receiver, runs } = lab;
   const ceiling = await tune(lab, lab.ceiling, 6000, [50, 200, 1000]);
-  const plain = await tune(lab, lab.plain, 800, [10, 40, 160]);
+  const plain = await tune(lab, lab.plain, 600, [10, 40, 160]);
   const spread = await product.addTenant(endpointsOn(receiver, 100));
   const single = await product.addTenant(
     endpointsOn(receiver, 1).map((spec) => ({ ...spec, maxConcurrency: 200 })),
@@ -55,8 +58,9 @@ export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
 
   const drained = await alternate(runs, {
     product: () => drain(lab, spread, { events: EVENTS }),
-    ceiling: () => drain(lab, ceiling.tenant, { events: EVENTS }),
-    plain: () => drain(lab, plain.tenant, { events: PLAIN_EVENTS }),
+    ceiling: () =>
+      rouse(lab, ceiling.tenant, 4000).then(() => drain(lab, ceiling.tenant, { events: EVENTS })),
+    plain: () => rouse(lab, plain.tenant, 200).then(() => drain(lab, plain.tenant, { events: PLAIN_EVENTS })),
     single: () => drain(lab, single, { events: EVENTS, eventAt }),
     fanned: () => drain(lab, fanned, { events: EVENTS / 100, eventAt, fanOut: 100 }),
     ordered: () => drain(lab, ordered, { events: EVENTS, eventAt: withOrderingKeys }),
@@ -86,8 +90,9 @@ export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
 
   for (const [measure, pace, events, name, baseline, baselineEvents, times] of [
     ['end to end, in batches of 100', BATCHES, EVENTS, 'ceiling', ceiling, EVENTS, 0.7],
-    ['end to end, one event a request from 64 clients', SINGLES, 8000, 'plain', plain, 1500, 3],
+    ['end to end, one event a request from 64 clients', SINGLES, 6000, 'plain', plain, 1000, 3],
   ] as const) {
+    await rouse(lab, baseline.tenant, baselineEvents / 4);
     const rates = await alternate(runs, {
       product: () => endToEnd(lab, [spread], pace, { events }),
       baseline: () => endToEnd(lab, [baseline.tenant], pace, { events: baselineEvents }),
