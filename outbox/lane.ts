@@ -1,7 +1,7 @@
 import { HookwrightError } from '../client/hookwright.ts';
 import type { Outgoing } from './outbox-rows.ts';
 
-const BATCH_ROWS = 250;
+const BATCH_ROWS = 400;
 /** At three bytes a character at worst, this is within a batch's 10 MiB, and above any one event. */
 const BATCH_CHARACTERS = 2 * 2 ** 20;
 const FAULTS_OF_AN_EVENT = [400, 404, 409, 413, 422];

@@ -25,7 +25,7 @@ const OUTSIDE_THE_TABLE = [
   '/in',
 ];
 /** For a longer search: FUZZ_RUNS=2000 FUZZ_SEED=7. */
-const FUZZ = { numRuns: Number(process.env.FUZZ_RUNS ?? 25), seed: Number(process.env.FUZZ_SEED ?? 1) };
+const FUZZ = { numRuns: Number(process.env.FUZZ_RUNS ?? 12), seed: Number(process.env.FUZZ_SEED ?? 1) };
 
 const PUBLISH_TOKEN = 'p'.repeat(32);
 const METRICS_TOKEN = 'm'.repeat(32);

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,11 +19,20 @@ declare module 'vitest' {
 
 const given = (url?: string) => (url ? { url, stop: async () => {} } : undefined);
 
+/** Halves the start of each process. Node writes the cache at a clean exit, and most of them are killed. */
+function fillCompileCache() {
+  const top = join(import.meta.dirname, '../..');
+  process.env.NODE_COMPILE_CACHE = join(top, 'node_modules/.cache/node');
+  const imports = "import('./api/start-api.ts'); import('./workers/start-worker.ts')";
+  execFileSync(process.execPath, ['--eval', imports], { cwd: top });
+}
+
 /** Gives each run servers and certificates of its own, so that runs may overlap. */
 export default async function setUp(project: TestProject) {
   const folder = mkdtempSync(join(tmpdir(), 'hookwright-test-'));
   const certificateDir = join(folder, 'certificates');
   createCertificates(certificateDir);
+  fillCompileCache();
   const [postgres, redis] = await Promise.all([
     given(process.env.TEST_DATABASE_URL) ??
       startLocalPostgres({

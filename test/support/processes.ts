@@ -7,9 +7,9 @@ const MAIN = join(import.meta.dirname, '../../cli/main.ts');
 
 /** Starts `hookwright ARGS` as a process of its own, with only the given settings. */
 export function spawnCommand(args, env, nodeOptions = []) {
-  const { PATH, HOME } = process.env;
+  const { PATH, HOME, NODE_COMPILE_CACHE } = process.env;
   const child = spawn(process.execPath, [...nodeOptions, MAIN, ...args], {
-    env: { PATH, HOME, NODE_COMPILE_CACHE: join(MAIN, '../../node_modules/.cache/node'), ...env },
+    env: { PATH, HOME, NODE_COMPILE_CACHE, ...env },
   });
   const lines = [];
   const stdout = createInterface(child.stdout).on('line', (line) => lines.push(line));
