@@ -6,7 +6,7 @@ import { comparePages, type LogPage, timePages } from '../log-pages.ts';
 import { endpointsOn } from '../trials.ts';
 import { cpuDuring, redisInfo, residentMb } from '../usage.ts';
 
-const REST_MS = 15_000;
+const REST_MS = 20_000;
 
 /** A paused endpoint, whose few successes lie behind all that waits for it. */
 export async function* parked(lab: Lab): AsyncGenerator<Finding> {
@@ -24,9 +24,12 @@ export async function* parked(lab: Lab): AsyncGenerator<Finding> {
   await addHistory(lab, tenant, { count: size * 0.9, hoursAgo: [9, 0], status: 'pending' });
   await settleHistory(lab);
 
-  const usage = await cpuDuring(lab, () => sleep(REST_MS));
-  const cpuMs = Object.values(usage).reduce((sum, ms) => sum + ms);
-  const cpu = figure('all at rest', '% of a core', [(100 * cpuMs) / REST_MS]);
+  const shares: number[] = [];
+  while (shares.length < lab.runs) {
+    const usage = await cpuDuring(lab, () => sleep(REST_MS));
+    shares.push((100 * Object.values(usage).reduce((sum, ms) => sum + ms)) / REST_MS);
+  }
+  const cpu = figure('all at rest', '% of a core', shares);
   const redis = figure('Redis', 'MB', [(await redisInfo(lab, 'used_memory_rss')) / 2 ** 20]);
   const api = figure('api', 'MB', [residentMb(product.server?.pid)]);
   const worker = figure('worker', 'MB', [residentMb(product.workers[0]?.pid)]);

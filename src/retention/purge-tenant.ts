@@ -3,8 +3,8 @@ import type { Session } from '../db/database.ts';
 
 /** An event can have 100 deliveries, so a batch is at most 50,000 of them. */
 const BATCH_SIZE = 500;
-/** The job rests this many times as long as each batch took, which leaves the traffic most of that core. */
-const REST = 1;
+/** The job rests this many times as long as each batch took, which gives way to traffic and still outruns publishing. */
+const REST = 0.1;
 /** At a run a minute, each of a million spared events is looked at again within four hours. */
 const SPARED_PER_RUN = 5000;
 
