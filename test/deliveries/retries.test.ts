@@ -298,3 +298,26 @@ describe.concurrent('by hand', () => {
 });
 
 test('the books balance', () => expectBalancedBooks(platform));
+
+test('under a backlog a job goes on with other deliveries, and each that fails gets its own delayed job', async () => {
+  const answer = ({ json }) => (json.data.fails ? 500 : 200);
+  const { tenant, receiver, endpoint } = await platform.setUp({
+    answer,
+    paused: true,
+    maxConcurrency: 2,
+    retrySchedule: [HOUR],
+  });
+  await tenant.publishMany(40, (index) => ({ data: { fails: index % 8 === 7 } }));
+  await endpoint.change({ paused: false });
+  await eventually(() => statusCounts(tenant), { delivered: 35, failed: 5 });
+
+  const failed = await tenant.deliveries({ status: 'failed' });
+  const jobs = await eventually(() => jobsOf(platform.queue(), failed, ['delayed']), { length: 5 });
+  // BullMQ has never run the job of a delivery that failed in another's.
+  expect(jobs.some(({ attemptsMade }) => attemptsMade === 0)).toBe(true);
+  for (const job of jobs) expect(job.delay).toBe(gapOf(failed.find(({ id }) => id === job.data.deliveryId)));
+  receiver.answer = 200;
+  for (const job of jobs) await job.promote();
+  await eventually(() => statusCounts(tenant), { delivered: 40 });
+  expect(receiver.requests).toHaveLength(45);
+});

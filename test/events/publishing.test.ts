@@ -274,3 +274,32 @@ test('the backlog lists the endpoints with most waiting, and why', async () => {
   const last = await platform.admin.get(`/v1/admin/backlog?cursor=${nextCursor}`);
   expect(last.body).toMatchObject({ data: [{ endpointId: retrying }], nextCursor: null });
 });
+
+test('each change of an endpoint counts for the very next publish, whichever process made it', async () => {
+  const tenant = await platform.createTenant();
+  const elsewhere = (await startOtherApi(platform))(tenant.token);
+  const queued = async () => (await tenant.publish({ data: { n: 1 } })).deliveries;
+  expect(await queued()).toBe(0);
+  const { url } = await platform.startReceiver();
+  const { body } = await elsewhere.post('/v1/webhook-endpoints', { url, eventTypes: ['member.created'] });
+  expect(await queued()).toBe(1);
+
+  const path = `/v1/webhook-endpoints/${body.id}`;
+  for (const [change, expected] of [
+    [{ filter: { 'data.n': 2 } }, 0],
+    [{ filter: null }, 1],
+    [{ eventTypes: ['member.updated'] }, 0],
+    [{ eventTypes: ['member.created'] }, 1],
+  ]) {
+    await elsewhere.patch(path, change);
+    expect(await queued(), JSON.stringify(change)).toBe(expected);
+  }
+  await elsewhere.delete(path);
+  expect(await queued()).toBe(0);
+  expect(
+    await platform.sql(
+      'select from missed_events where endpoint_key = (select key from endpoints where id = $1)',
+      [body.id],
+    ),
+  ).toEqual([]);
+});
