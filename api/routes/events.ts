@@ -8,7 +8,7 @@ import {
   MAX_EVENT_BYTES,
 } from '../../src/events/event-input.ts';
 import { eventView, showEvents } from '../../src/events/event-view.ts';
-import { eventQuery, listEvents, MAX_PAGE_BYTES } from '../../src/events/find-events.ts';
+import { eventQuery, eventSourceId, listEvents, MAX_PAGE_BYTES } from '../../src/events/find-events.ts';
 import { readBatch } from '../../src/events/read-batch.ts';
 import type { NewEvent } from '../../src/events/store-events.ts';
 import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
@@ -94,10 +94,7 @@ export const eventRoutes: Route[] = [
     access: 'webhooks:read',
     params: z.object({ id: anyEventId }),
     query: z.strictObject({
-      sourceId: z
-        .uuid()
-        .optional()
-        .describe('Needed if several sources, or a published event too, use the id.'),
+      sourceId: eventSourceId,
     }),
     status: 200,
     answerBytes: MAX_EVENT_BYTES,

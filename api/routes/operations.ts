@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { backlogEntry, listBacklog } from '../../src/deliveries/backlog.ts';
 import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
-import { findTenantOfEvent } from '../../src/events/find-events.ts';
+import { eventSourceId, findTenantOfEvent } from '../../src/events/find-events.ts';
 import { eventTrace, traceEvent } from '../../src/events/trace-event.ts';
 import { pageFields, pageSchema } from '../../src/input/page.ts';
 import { identifier } from '../../src/input/text.ts';
@@ -32,10 +32,7 @@ export const operationRoutes: Route[] = [
     params: z.object({ id: anyEventId }),
     query: z.strictObject({
       tenantId: identifier.optional().describe('Needed if several tenants use the id.'),
-      sourceId: z
-        .uuid()
-        .optional()
-        .describe('Needed if several sources, or a published event too, use the id.'),
+      sourceId: eventSourceId,
     }),
     status: 200,
     answerBytes: MAX_EVENT_BYTES,

@@ -1,4 +1,4 @@
-export const EXCERPT_LENGTH = 2_000;
+const EXCERPT_LENGTH = 2_000;
 /** A UTF-16 unit takes three bytes at most, so this holds the excerpt and what follows its cut. */
 export const EXCERPT_BYTES = 8 * 1024;
 

@@ -11,6 +11,11 @@ import { searchEvents } from './search-events.ts';
 
 export const MAX_PAGE_BYTES = 4 * 2 ** 20;
 
+export const eventSourceId = z
+  .uuid()
+  .optional()
+  .describe('Needed if several sources, or a published event too, use the id.');
+
 export const eventQuery = z.strictObject({
   type: text(200).optional(),
   subject: text(256).optional(),

@@ -8,7 +8,7 @@ export type ValueTest = (found: Value | undefined, spend: Spend) => boolean;
 
 export type Ordered = number | bigint | string;
 
-export const ORDERINGS = {
+const ORDERINGS = {
   $gt: (found: Ordered, bound: Ordered): boolean => found > bound,
   $gte: (found: Ordered, bound: Ordered): boolean => found >= bound,
   $lt: (found: Ordered, bound: Ordered): boolean => found < bound,

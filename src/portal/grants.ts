@@ -6,7 +6,7 @@ import { Refusal } from '../refusal.ts';
 export const PORTAL_SCOPES = ['webhooks:read', 'webhooks:write'] as const;
 export type PortalScope = (typeof PORTAL_SCOPES)[number];
 
-export const LIFETIME_SECONDS = { link: 15 * 60, session: 8 * 3600 };
+const LIFETIME_SECONDS = { link: 15 * 60, session: 8 * 3600 };
 type Kind = keyof typeof LIFETIME_SECONDS;
 
 /** What a link or a browser session allows, and the credential that it ends with. */

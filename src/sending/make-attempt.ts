@@ -37,37 +37,22 @@ export async function makeAttempt(
   }
 }
 
-function release(
-  { deliveryId, tenantKey, endpointKey, lease, epoch, probe }: Claim,
-  error: string,
-): AttemptResult {
-  return {
-    deliveryId,
-    tenantKey,
-    endpointKey,
-    lease,
-    epoch,
-    probe,
-    outcome: 'released',
-    retryInMs: OWN_TROUBLE_RETRY_MS,
-    error,
-  };
+function resultOf(claim: Claim, outcome: AttemptResult['outcome']): AttemptResult {
+  const { deliveryId, tenantKey, endpointKey, lease, epoch, probe } = claim;
+  return { deliveryId, tenantKey, endpointKey, lease, epoch, probe, outcome };
+}
+
+function release(claim: Claim, error: string): AttemptResult {
+  return { ...resultOf(claim, 'released'), retryInMs: OWN_TROUBLE_RETRY_MS, error };
 }
 
 /** What an attempt that has just ended means for its delivery. */
 function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult {
-  const { deliveryId, tenantKey, endpointKey, lease, epoch, probe } = claim;
   const { retrySchedule, failureLimit, stopsAtGone } = persistenceOf(claim.profile, claim.hasSource);
   const gap = (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
-  const outcome = answer.ok ? 'delivered' : gap === undefined && !probe ? 'abandoned' : 'failed';
+  const outcome = answer.ok ? 'delivered' : gap === undefined && !claim.probe ? 'abandoned' : 'failed';
   return {
-    deliveryId,
-    tenantKey,
-    endpointKey,
-    lease,
-    epoch,
-    probe,
-    outcome,
+    ...resultOf(claim, outcome),
     retryInMs: outcome === 'failed' && gap !== undefined ? retryGapMs(gap, answer) : undefined,
     failureLimit,
     gone: answer.status === 410 ? stopsAtGone : undefined,

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, test } from 'vitest';
-import { queuePrefix } from '../../queues/queues.ts';
 import { findPostgresFolder } from '../../scripts/find-program.js';
 import { enterPortal, signInAsOperator } from '../portal/portal-kit.ts';
 import { succeed } from '../support/api-client.ts';
+import { dumpRedis } from '../support/dump-redis.ts';
 import {
   acceptedIds,
   act,
@@ -36,24 +36,6 @@ async function dumpPostgres() {
       options,
     )
   ).stdout;
-}
-
-async function dumpRedis() {
-  const { redis } = platform;
-  const readers = {
-    string: (key) => redis.get(key),
-    hash: (key) => redis.hgetall(key),
-    list: (key) => redis.lrange(key, 0, -1),
-    set: (key) => redis.smembers(key),
-    zset: (key) => redis.zrange(key, 0, -1),
-    stream: (key) => redis.xrange(key, '-', '+'),
-    none: () => null,
-  };
-  const [{ id }] = await platform.sql('select id from installation');
-  const keys = await redis.keys(`${queuePrefix(id)}*`);
-  return JSON.stringify(
-    await Promise.all(keys.map(async (key) => [key, await readers[await redis.type(key)](key)])),
-  );
 }
 
 /** Everything that the API says about a tenant's events. */
@@ -140,7 +122,7 @@ describe.concurrent('erasure', { timeout: 180_000 }, () => {
     const pages = await dumpPortal(tenant, event.id);
     expect(pages).toContain('This event was erased');
     expect(pages).not.toContain(marker);
-    const redis = await dumpRedis();
+    const redis = await dumpRedis(platform);
     expect(redis).toContain('deliveryId');
     expect(redis).not.toContain(marker);
     expect(platform.processes.map(({ output }) => output()).join()).not.toContain(marker);

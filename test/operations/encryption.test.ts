@@ -3,6 +3,7 @@ import pg from 'pg';
 import { expect, test } from 'vitest';
 import { Keyring } from '../../src/secrets/keyring.ts';
 import { succeed } from '../support/api-client.ts';
+import { dumpRedis } from '../support/dump-redis.ts';
 import { usePlatform } from '../support/platform.ts';
 
 const [OLD, NEW] = [0, 1].map(() => randomBytes(32).toString('base64'));
@@ -15,24 +16,6 @@ async function dumpPostgres() {
   const rows = [];
   for (const { tablename } of tables) rows.push(await platform.sql(`select t::text from ${tablename} t`));
   return JSON.stringify(rows);
-}
-
-async function dumpRedis() {
-  const { redis } = platform;
-  const [{ id }] = await platform.sql('select id from installation');
-  const readers = {
-    string: (key) => redis.get(key),
-    hash: (key) => redis.hgetall(key),
-    list: (key) => redis.lrange(key, 0, -1),
-    set: (key) => redis.smembers(key),
-    zset: (key) => redis.zrange(key, 0, -1),
-    stream: (key) => redis.xrange(key, '-', '+'),
-    none: () => null,
-  };
-  const keys = await redis.keys(`*${id}*`);
-  return JSON.stringify(
-    await Promise.all(keys.map(async (key) => [key, await readers[await redis.type(key)](key)])),
-  );
 }
 
 /** The exit code and message of a worker that is expected not to start. */
@@ -60,7 +43,7 @@ test('PostgreSQL, Redis and the logs hold no secret, key or header value in clea
   const logs = () => platform.processes.map(({ output }) => output()).join('\n');
   await expect.poll(logs).toContain(failed.id);
 
-  const places = { postgres: await dumpPostgres(), redis: await dumpRedis(), logs: logs() };
+  const places = { postgres: await dumpPostgres(), redis: await dumpRedis(platform), logs: logs() };
   const secrets = [
     ...[endpoint.secret, changed.secret].map((secret) => secret.slice('whsec_'.length)),
     ...['first-header-value', 'second-header-value', 'refused-secret-value'],

@@ -13,7 +13,7 @@ const PROFILE_HINTS: Record<ProfileName, string> = {
   standard: 'Standard Webhooks, which has libraries in many languages.',
 };
 
-export function profileTiles(form: Form, hint: string): Html {
+function profileTiles(form: Form, hint: string): Html {
   const choices = PROFILE_NAMES.map((name): Choice => [name, name, PROFILE_HINTS[name]]);
   return tiles(form, { name: 'profile', label: 'Profile', hint }, 'radio', choices);
 }
