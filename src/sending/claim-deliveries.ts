@@ -72,3 +72,20 @@ export async function readmitDeliveries({ db, enqueue }: Services, due: DueDeliv
   const ticketed = new Set(kept);
   return due.map(({ jobNumber }) => ticketed.has(jobNumber));
 }
+
+/**
+ * The same for jobs that were never delayed, and so were not promoted. If such a job finds a retry that is
+ * not yet due, a twin of it has made the attempt: the sweeper can't see a delivery that a job goes on with.
+ */
+export async function readmitUnlessEarly(services: Services, due: DueDelivery[]): Promise<boolean[]> {
+  const rows = await services.db.sql<{ id: string }>(
+    `select delivery_id as id from open_deliveries
+     where delivery_id = any($1) and lease is null and (stage = 'delayed' and due_at > now()) is not true`,
+    [due.map(({ deliveryId }) => deliveryId)],
+  );
+  const ids = new Set(rows.map(({ id }) => id));
+  const timely = due.filter(({ deliveryId }) => ids.has(deliveryId));
+  const ticketed = timely.length > 0 ? await readmitDeliveries(services, timely) : [];
+  const kept = new Set(timely.filter((_, index) => ticketed[index]));
+  return due.map((job) => kept.has(job));
+}

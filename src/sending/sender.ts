@@ -4,7 +4,13 @@ import { Batcher } from '../db/batcher.ts';
 import type { DeliveryJob } from '../deliveries/job.ts';
 import { originOf } from '../egress/target-url.ts';
 import type { Services } from '../services.ts';
-import { type Claim, claimDeliveries, type DueDelivery, readmitDeliveries } from './claim-deliveries.ts';
+import {
+  type Claim,
+  claimDeliveries,
+  type DueDelivery,
+  readmitDeliveries,
+  readmitUnlessEarly,
+} from './claim-deliveries.ts';
 import { makeAttempt } from './make-attempt.ts';
 import { Pacer } from './pacer.ts';
 import type { AttemptResult } from './record-results.ts';
@@ -31,6 +37,7 @@ export class Sender {
   readonly #claims: Batcher<DueDelivery, Claim | undefined>;
   readonly #carriedClaims: Batcher<DueDelivery, Claim | undefined>;
   readonly #readmissions: Batcher<DueDelivery, boolean>;
+  readonly #secondTries: Batcher<DueDelivery, boolean>;
   readonly #recorder: Recorder;
   readonly #pacer = new Pacer();
   readonly #stalls = new StallWatch();
@@ -50,6 +57,10 @@ export class Sender {
     this.#readmissions = new Batcher({
       maxWeight: BATCH_SIZE,
       flush: (due) => readmitDeliveries(services, due),
+    });
+    this.#secondTries = new Batcher({
+      maxWeight: BATCH_SIZE,
+      flush: (due) => readmitUnlessEarly(services, due),
     });
     this.#recorder = new Recorder(services);
   }
@@ -110,7 +121,7 @@ export class Sender {
     // The delivery keeps its ticket, and the sweeper gives it a job again.
     if (this.#stopping.aborted) return undefined;
     const claim = await (arrival === 'carried' ? this.#carriedClaims : this.#claims).add(job);
-    return claim || !(await this.#readmissions.add(job)) ? claim : this.#claims.add(job);
+    return claim || !(await this.#secondTries.add(job)) ? claim : this.#claims.add(job);
   }
 
   #log(claim: Claim, result: AttemptResult, recorded: boolean): void {

@@ -101,6 +101,14 @@ describe.concurrent('attempts', () => {
     expect(third - second).toBeGreaterThanOrEqual(2000);
   });
 
+  test('a twin of the job that made the attempt does not bring the retry forward', async () => {
+    const { tenant, receiver, id, delivery, job } = await withRetryWaiting();
+    const twin = await platform.queue().add(job.name, job.data, { removeOnComplete: true });
+    await eventually(() => twin.getState(), 'unknown');
+    expect(receiver.requests).toHaveLength(1);
+    await deliveryOf(tenant, id, { attemptCount: 1, nextAttemptAt: delivery.nextAttemptAt });
+  });
+
   test('a waiting retry honours a new URL, secret and header', async () => {
     const { tenant, receiver, endpoint, id, job } = await withRetryWaiting();
     const moved = await platform.startReceiver();
