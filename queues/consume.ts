@@ -26,6 +26,7 @@ const CLOSE_GRACE_MS = 1000;
 
 export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOptions<Data>): Consumer {
   const inHand = new Set<Promise<unknown>>();
+  const waitingForSlot: (() => void)[] = [];
   let quietUntil = 0;
   // An outage fails every job alike, so one line a second says it all.
   const complain = (error: unknown): void => {
@@ -38,6 +39,8 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
     catchUp.consider(job);
     const parsed = options.data.safeParse(job.data);
     if (!parsed.success) return;
+    // Catching up may borrow a slot for which the worker's own loop is already fetching a job.
+    while (inHand.size >= options.concurrency) await new Promise<void>((go) => waitingForSlot.push(go));
     const handling = options.handle(parsed.data, job.attemptsMade > 0 || Boolean(job.opts.delay));
     inHand.add(handling);
     const delayMs = await handling
@@ -46,7 +49,10 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
         // The message is stored in Redis and shown in Bull Board.
         throw new Error(describeError(error).message);
       })
-      .finally(() => inHand.delete(handling));
+      .finally(() => {
+        inHand.delete(handling);
+        waitingForSlot.shift()?.();
+      });
     if (typeof delayMs === 'number') throw new RetryLater(delayMs);
   }
 
