@@ -136,9 +136,19 @@ describe('importing', () => {
   });
 
   test('the command loads a file as Windows saves it', async () => {
-    writeFileSync(file, '\uFEFF[\r\n  {"name": "file.one", "example": {"n": 1.10}}\r\n]\r\n');
+    writeFileSync(
+      file,
+      '\uFEFF[\r\n  {"name": "file.one", "description": "Café Åsa", "example": {"n": 1.10}}\r\n]\r\n',
+    );
     expect(await platform.run(['catalog', 'import', file])).toMatchObject({ code: 0 });
     expect((await tenant.get('/v1/event-types')).text).toContain('"example":{"n": 1.10}');
+    expect((await tenant.get('/v1/event-types')).text).toContain('"description":"Café Åsa"');
+  });
+
+  test('a file in a Windows code page is refused, so that no accent is garbled', async () => {
+    await expect(load(Buffer.from('[{"name":"a.b","description":"Café"}]', 'latin1'))).rejects.toThrow(
+      'UTF-8',
+    );
   });
 
   test("the API's own list loads, and changes nothing", async () => {

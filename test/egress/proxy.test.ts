@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { getCACertificates, setDefaultCACertificates } from 'node:tls';
 import { beforeAll, expect, test } from 'vitest';
+import { startPlatform } from '../support/platform.ts';
 import { httpReceiver, listen, loopbackClient, rawReceiver } from './support/loopback.ts';
 import { createOddCertificates } from './support/odd-certificates.ts';
 
@@ -62,6 +63,19 @@ test('one tunnel to the checked address carries many requests, which the proxy c
   }
   expect(proxy.log().match(/CONNECT \S+ HTTP/g)).toEqual([`CONNECT 127.0.0.1:${receiver.port} HTTP`]);
   expect(proxy.log()).not.toMatch(/receiver\.test|token/);
+});
+
+test('a worker with EGRESS_PROXY delivers through it', async (context) => {
+  const proxy = await startProxy(context, 'BasicAuth hook wright');
+  const platform = await startPlatform({ env: { EGRESS_PROXY: proxy.url.replace('//', '//hook:wright@') } });
+  context.onTestFinished(() => platform.stop());
+  const [tenant, receiver] = [await platform.createTenant(), await platform.startReceiver({ https: true })];
+  await tenant.addEndpoint(receiver);
+  const { id } = await tenant.publish();
+  await tenant.delivery(id, { status: 'delivered' });
+  expect(receiver.eventIds()).toEqual([id]);
+  expect(proxy.log().match(/CONNECT \S+ HTTP/g)).toEqual([`CONNECT ${new URL(receiver.url).host} HTTP`]);
+  expect(platform.workers[0].output()).not.toContain('hook:wright');
 });
 
 test('an allowed http:// target is tunnelled too', async (context) => {

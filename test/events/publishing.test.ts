@@ -43,6 +43,26 @@ test('data arrives and is shown byte for byte, from a single event and from a ba
   }
 });
 
+test('a time means the same however it is spelled, alone or in a batch, and an unclear one is refused', async () => {
+  const tenant = await platform.createTenant();
+  const events = [
+    '2026-01-31 10:30:00+01',
+    '2026-01-31T09:30:00.0000000Z',
+    '20260131T093000Z',
+    ' 2026-01-31 09:30:00 UTC\r\n',
+  ].map((occurredAt) => event({ occurredAt }));
+  for (const one of events) await succeed(tenant.post('/v1/events', one));
+  await succeed(tenant.post('/v1/events/batch', { events }));
+  const unclear = await tenant.post('/v1/events/batch', {
+    events: [...events, event({ occurredAt: '01/02/2026' })],
+  });
+  expect(await refusal(unclear)).toBe('422 invalid events.4.occurredAt');
+  expect(unclear.body.error.message).toMatch(/ISO 8601/);
+  expect((await tenant.all('/v1/events')).map(({ occurredAt }) => occurredAt)).toEqual(
+    Array(8).fill('2026-01-31T09:30:00.000Z'),
+  );
+});
+
 test('a bad event is refused with its field and cause, and nothing is stored', async () => {
   const tenant = await platform.createTenant();
   for (const [body, expected, cause] of [
