@@ -44,10 +44,7 @@ export async function startWorker(settings: Settings, log: Logger): Promise<{ st
   };
 }
 
-async function serveHealth(
-  services: WorkerServices,
-  stopping: AbortSignal,
-): Promise<Server | undefined> {
+async function serveHealth(services: WorkerServices, stopping: AbortSignal): Promise<Server | undefined> {
   const { settings, db, queues } = services;
   if (!settings.WORKER_PORT) return undefined;
   const app = healthRoutes(

@@ -14,12 +14,13 @@ export class Deadline {
     this.#start(ms);
   }
 
-  /** Stops the clock for a wait of our own making, which is not the receiver's time. */
-  async pausedFor(wait: Promise<void>): Promise<void> {
-    const left = this.#endsAt - performance.now();
+  /** Stops the clock for a wait of our own making, which is not the receiver's time. Returns its length. */
+  async pausedFor(wait: Promise<void>): Promise<number> {
+    const start = performance.now();
     this.clear();
     await wait;
-    this.#start(Math.max(0, left));
+    this.#start(Math.max(0, this.#endsAt - start));
+    return performance.now() - start;
   }
 
   /** Says how to stop the step that now begins, in place of the one before. */

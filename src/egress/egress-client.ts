@@ -17,6 +17,8 @@ import { TlsHandshaker } from './tls-handshaker.ts';
 export type { Answer, Resolve };
 
 export const ATTEMPT_TIMEOUT_MS = 10_000;
+/** An attempt that has waited longer than this for its turn to connect is not made. */
+export const LONGEST_TURN_WAIT_MS = 3000;
 const CHECK_TIMEOUT_MS = 5_000;
 /** About one for each attempt that a worker has in flight, so that steady traffic makes no handshakes. */
 const MAX_IDLE_CONNECTIONS = 1_024;
@@ -149,7 +151,9 @@ export class EgressClient {
     let kept = this.#idle.take(target.origin, addresses);
     const turn = kept ? undefined : this.#turns.wait(target.origin);
     if (turn) {
-      await progress.deadline.pausedFor(turn);
+      if ((await progress.deadline.pausedFor(turn)) > LONGEST_TURN_WAIT_MS) {
+        throw new OwnTrouble('This worker was too busy to open a connection.');
+      }
       kept = this.#idle.take(target.origin, addresses);
     }
     if (kept) {

@@ -1,6 +1,6 @@
 import { ALERT_TYPES } from '../alerts/alert-types.ts';
 import { noAnswer } from '../egress/answer.ts';
-import { type Answer, ATTEMPT_TIMEOUT_MS } from '../egress/egress-client.ts';
+import { type Answer, ATTEMPT_TIMEOUT_MS, LONGEST_TURN_WAIT_MS } from '../egress/egress-client.ts';
 import { PROFILES, persistenceOf } from '../profiles/profiles.ts';
 import type { Services } from '../services.ts';
 import type { Claim } from './claim-deliveries.ts';
@@ -25,7 +25,7 @@ export async function makeAttempt(
     if (!made.ok) return { ...judge(claim, noAnswer(made.error), 0), transformFailed: true };
 
     const start = performance.now();
-    if (start + ATTEMPT_TIMEOUT_MS > claim.leaseEndsAt)
+    if (start + LONGEST_TURN_WAIT_MS + ATTEMPT_TIMEOUT_MS > claim.leaseEndsAt)
       return release(claim, 'Too little of the lease was left.');
     const answer = await services.egress.post(signRequest(services, claim, made.body));
     if (answer.status === null && stalls.stalledSince(start)) {

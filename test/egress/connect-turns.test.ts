@@ -1,6 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { ConnectTurns } from '../../src/egress/connect-turns.ts';
+import { Deadline } from '../../src/egress/deadline.ts';
 
 function lineUp(origins) {
   const turns = new ConnectTurns();
@@ -24,4 +25,15 @@ test('a connection that comes free lets one who waits for its origin go at once'
   turns.release('c');
   await Promise.resolve();
   expect(started.join('')).toBe('ac');
+});
+
+test("the wait for a turn is not taken from the receiver's time", async () => {
+  const deadline = new Deadline(50);
+  let passed = false;
+  deadline.onPassed(() => {
+    passed = true;
+  });
+  expect(await deadline.pausedFor(sleep(150))).toBeGreaterThan(100);
+  expect(passed).toBe(false);
+  await expect.poll(() => passed).toBe(true);
 });
