@@ -1,4 +1,16 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+
+/** Half a minute or more each. Started last, they would leave the cores idle at the end of the run. */
+const LONG_FILES =
+  /large-recovery|auto-resume|outages\/(chaos|processes|postgres|redis)|story|browser|run-dev|api\/limits|outbox/;
+
+class LongFilesFirst extends BaseSequencer {
+  override async sort(files) {
+    const isLong = ({ moduleId }) => Number(LONG_FILES.test(moduleId.split('/test/').at(-1)));
+    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -8,7 +20,8 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },
     // More files than a small machine has cores, because most tests wait on servers.
-    maxWorkers: 4,
+    maxWorkers: 5,
+    sequence: { sequencer: LongFilesFirst },
     // Files share their imports, which are a tenth of the run. The product's state is in processes of its own.
     isolate: false,
     unstubEnvs: true,
