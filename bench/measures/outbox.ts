@@ -11,7 +11,8 @@ import { eventText, now, TYPES } from '../payload.ts';
 import { BATCHES, pour } from '../publishing.ts';
 import { alternate, endpointsOn } from '../trials.ts';
 
-const EVENTS = 12_000;
+/** Some seconds' worth, so that waking the relay and its last delete don't count as its rate. */
+const EVENTS = 36_000;
 const KEYS = 1000;
 const MAIN = join(import.meta.dirname, '../../cli/main.ts');
 
