@@ -18,7 +18,7 @@ interface ConsumerOptions<Data> {
   data: z.ZodType<Data>;
   /** Resolves to a delay in milliseconds if the job is to run again. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most handlers have nothing to return
-  handle(data: Data, wasDelayed: boolean): Promise<number | void>;
+  handle(data: Data, wasDelayed: boolean, freeSlots: () => number): Promise<number | void>;
 }
 
 /** How long to wait for Redis to take the last jobs' endings. The sweeper mends any that it didn't. */
@@ -27,6 +27,7 @@ const CLOSE_GRACE_MS = 1000;
 export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOptions<Data>): Consumer {
   const inHand = new Set<Promise<unknown>>();
   const waitingForSlot: (() => void)[] = [];
+  const freeSlots = (): number => options.concurrency - inHand.size;
   let quietUntil = 0;
   // An outage fails every job alike, so one line a second says it all.
   const complain = (error: unknown): void => {
@@ -40,8 +41,8 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
     const parsed = options.data.safeParse(job.data);
     if (!parsed.success) return;
     // Catching up may borrow a slot for which the worker's own loop is already fetching a job.
-    while (inHand.size >= options.concurrency) await new Promise<void>((go) => waitingForSlot.push(go));
-    const handling = options.handle(parsed.data, job.attemptsMade > 0 || Boolean(job.opts.delay));
+    while (freeSlots() <= 0) await new Promise<void>((go) => waitingForSlot.push(go));
+    const handling = options.handle(parsed.data, job.attemptsMade > 0 || Boolean(job.opts.delay), freeSlots);
     inHand.add(handling);
     const delayMs = await handling
       .catch((error: unknown) => {
@@ -69,7 +70,7 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
     stalledInterval: 2500,
     runRetryDelay: 1000,
   });
-  const catchUp: CatchUp = new CatchUp(worker, () => options.concurrency - inHand.size);
+  const catchUp: CatchUp = new CatchUp(worker, freeSlots);
   worker.on('error', (error) => log.debug({ reason: error.message }, 'BullMQ reported an error'));
 
   return {

@@ -7,6 +7,11 @@ export const LEASE_MS = 30_000;
 
 export type DueDelivery = Pick<DeliveryJob, 'deliveryId' | 'jobNumber'>;
 
+export interface Readmission extends DueDelivery {
+  /** The job has waited out a retry's gap, or someone has promoted it. */
+  wasDelayed: boolean;
+}
+
 /** A leased delivery, with its event and its endpoint as they were at the claim. */
 export interface Claim {
   deliveryId: string;
@@ -63,29 +68,13 @@ export async function claimDeliveries({ db }: Services, due: DueDelivery[]): Pro
 }
 
 /** Says for each delivery whether it now holds a ticket. If not, it is parked or its job was stale. */
-export async function readmitDeliveries({ db, enqueue }: Services, due: DueDelivery[]): Promise<boolean[]> {
+export async function readmitDeliveries({ db, enqueue }: Services, due: Readmission[]): Promise<boolean[]> {
   const { kept, jobs } = await db.call<{ kept: number[]; jobs: Job[] }>(
     'readmit_deliveries',
     ...columnsOf(due),
+    due.filter(({ wasDelayed }) => wasDelayed).map(({ jobNumber }) => jobNumber),
   );
   enqueue(jobs);
   const ticketed = new Set(kept);
   return due.map(({ jobNumber }) => ticketed.has(jobNumber));
-}
-
-/**
- * The same for jobs that were never delayed, and so were not promoted. If such a job finds a retry that is
- * not yet due, a twin of it has made the attempt: the sweeper can't see a delivery that a job goes on with.
- */
-export async function readmitUnlessEarly(services: Services, due: DueDelivery[]): Promise<boolean[]> {
-  const rows = await services.db.sql<{ id: string }>(
-    `select delivery_id as id from open_deliveries
-     where delivery_id = any($1) and lease is null and (stage = 'delayed' and due_at > now()) is not true`,
-    [due.map(({ deliveryId }) => deliveryId)],
-  );
-  const ids = new Set(rows.map(({ id }) => id));
-  const timely = due.filter(({ deliveryId }) => ids.has(deliveryId));
-  const ticketed = timely.length > 0 ? await readmitDeliveries(services, timely) : [];
-  const kept = new Set(timely.filter((_, index) => ticketed[index]));
-  return due.map((job) => kept.has(job));
 }

@@ -1,5 +1,3 @@
-import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher } from '../db/batcher.ts';
 import type { DeliveryJob } from '../deliveries/job.ts';
 import { originOf } from '../egress/target-url.ts';
@@ -8,11 +6,10 @@ import {
   type Claim,
   claimDeliveries,
   type DueDelivery,
+  type Readmission,
   readmitDeliveries,
-  readmitUnlessEarly,
 } from './claim-deliveries.ts';
 import { makeAttempt } from './make-attempt.ts';
-import { Pacer } from './pacer.ts';
 import type { AttemptResult } from './record-results.ts';
 import { Recorder } from './recorder.ts';
 import { StallWatch } from './stall-watch.ts';
@@ -24,7 +21,7 @@ const BATCH_SIZE = 500;
  */
 const CARRIED_BATCH_SIZE = 100;
 /** After this a job ends, so that a backlog spreads over the workers again and a paused queue takes effect. */
-const GO_ON_FOR_MS = 1000;
+const GO_ON_FOR_MS = 3000;
 
 /** How a delivery came into a job's hands. */
 type Arrival = 'queued' | 'delayed' | 'carried';
@@ -36,19 +33,14 @@ export class Sender {
   readonly #stopping: AbortSignal;
   readonly #claims: Batcher<DueDelivery, Claim | undefined>;
   readonly #carriedClaims: Batcher<DueDelivery, Claim | undefined>;
-  readonly #readmissions: Batcher<DueDelivery, boolean>;
-  readonly #secondTries: Batcher<DueDelivery, boolean>;
+  readonly #readmissions: Batcher<Readmission, boolean>;
   readonly #recorder: Recorder;
-  readonly #pacer = new Pacer();
   readonly #stalls = new StallWatch();
-  #jobsInHand = 0;
 
   /** Once `stopping` fires, no new attempt starts, and those in flight are finished and recorded. */
   constructor(services: Services, stopping: AbortSignal) {
     this.#services = services;
     this.#stopping = stopping;
-    // Every paced job listens to it.
-    setMaxListeners(0, stopping);
     this.#claims = new Batcher({ maxWeight: BATCH_SIZE, flush: (due) => claimDeliveries(services, due) });
     this.#carriedClaims = new Batcher({
       maxWeight: CARRIED_BATCH_SIZE,
@@ -57,10 +49,6 @@ export class Sender {
     this.#readmissions = new Batcher({
       maxWeight: BATCH_SIZE,
       flush: (due) => readmitDeliveries(services, due),
-    });
-    this.#secondTries = new Batcher({
-      maxWeight: BATCH_SIZE,
-      flush: (due) => readmitUnlessEarly(services, due),
     });
     this.#recorder = new Recorder(services);
   }
@@ -72,21 +60,19 @@ export class Sender {
    * its cost. So a young job goes on with that delivery itself. If this worker dies first, the sweeper finds
    * a ticket without a job, as it would if adding the job had failed.
    */
-  async deliver(job: Due, wasDelayed: boolean): Promise<number | undefined> {
+  async deliver(job: Due, wasDelayed: boolean, freeSlots: () => number): Promise<number | undefined> {
     const goOnUntil = performance.now() + GO_ON_FOR_MS;
-    this.#jobsInHand += 1;
-    try {
-      const first = await this.#send(job, wasDelayed ? 'delayed' : 'queued', goOnUntil);
-      for (let due = first.next; due; ) {
-        const { next, retryInMs } = await this.#send(due, 'carried', goOnUntil);
-        // Its retry needs a job of its own, which says whose it is.
-        if (retryInMs !== undefined) this.#services.enqueue([{ ...due, delayMs: retryInMs }]);
-        due = next;
-      }
-      return first.retryInMs;
-    } finally {
-      this.#jobsInHand -= 1;
+    // With every slot taken, the queue may hold others' jobs, and they come first.
+    const mayGoOn = (): boolean =>
+      freeSlots() > 0 && !this.#stopping.aborted && performance.now() < goOnUntil;
+    const first = await this.#send(job, wasDelayed ? 'delayed' : 'queued', mayGoOn);
+    for (let due = first.next; due; ) {
+      const { next, retryInMs } = await this.#send(due, 'carried', mayGoOn);
+      // Its retry needs a job of its own, which says whose it is.
+      if (retryInMs !== undefined) this.#services.enqueue([{ ...due, delayMs: retryInMs }]);
+      due = next;
     }
+    return first.retryInMs;
   }
 
   close(): void {
@@ -96,16 +82,12 @@ export class Sender {
   async #send(
     job: Due,
     arrival: Arrival,
-    goOnUntil: number,
+    mayGoOn: () => boolean,
   ): Promise<{ retryInMs?: number; next?: DeliveryJob }> {
     const claim = await this.#claim(job, arrival);
     if (!claim) return {};
     const result = await makeAttempt(this.#services, this.#stalls, claim);
-    if (result.outcome !== 'released') this.#pacer.note(claim.endpointKey, result.timedOut === true);
-    // With every slot taken, the queue may hold others' jobs, and they come first.
-    const hasRoom = this.#jobsInHand < this.#services.settings.WORKER_CONCURRENCY;
-    const goesOn =
-      result.outcome === 'delivered' && hasRoom && !this.#stopping.aborted && performance.now() < goOnUntil;
+    const goesOn = result.outcome === 'delivered' && mayGoOn();
     const { written, next } = await this.#recorder.record(result, goesOn);
     this.#log(claim, result, written);
     this.#services.metrics.countAttempt(claim, result, written);
@@ -115,13 +97,13 @@ export class Sender {
 
   async #claim(job: Due, arrival: Arrival): Promise<Claim | undefined> {
     // A delivery gave up its ticket when it was delayed.
-    if (arrival === 'delayed' && !(await this.#readmissions.add(job))) return undefined;
-    const wait = this.#pacer.takeTurn(job.endpointKey);
-    if (wait > 0) await sleep(wait, undefined, { signal: this.#stopping }).catch(() => {});
+    if (arrival === 'delayed' && !(await this.#readmissions.add({ ...job, wasDelayed: true })))
+      return undefined;
     // The delivery keeps its ticket, and the sweeper gives it a job again.
     if (this.#stopping.aborted) return undefined;
     const claim = await (arrival === 'carried' ? this.#carriedClaims : this.#claims).add(job);
-    return claim || !(await this.#secondTries.add(job)) ? claim : this.#claims.add(job);
+    if (claim) return claim;
+    return (await this.#readmissions.add({ ...job, wasDelayed: false })) ? this.#claims.add(job) : undefined;
   }
 
   #log(claim: Claim, result: AttemptResult, recorded: boolean): void {

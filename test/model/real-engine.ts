@@ -23,7 +23,8 @@ const log = createLogger('silent');
 export async function startEngine(db, { endpoints, tenantShare }) {
   await db.sql(`
     with a as (delete from open_deliveries), b as (delete from deliveries), c as (delete from attempts),
-      d as (delete from missed_events), e as (delete from events), f as (delete from endpoints)
+      d as (delete from missed_events), e as (delete from events), f as (delete from endpoints),
+      g as (delete from busy_tenants)
     update capacity set tenant_share = ${tenantShare}, endpoint_share = 100`);
   const organization = await createOrganization(db, { name: 'Model' });
   const tenant = await new Directory(db).tenantById(organization.tenants.test);
@@ -57,7 +58,13 @@ export async function startEngine(db, { endpoints, tenantShare }) {
     async claim(jobs) {
       const first = await claimDeliveries(services, jobs);
       const refused = jobs.filter((_, index) => !first[index]);
-      const kept = refused.length > 0 ? await readmitDeliveries(services, refused) : [];
+      const kept =
+        refused.length > 0
+          ? await readmitDeliveries(
+              services,
+              refused.map((job) => ({ ...job, wasDelayed: true })),
+            )
+          : [];
       const again = refused.filter((_, index) => kept[index]);
       return [...first, ...(again.length > 0 ? await claimDeliveries(services, again) : [])].filter(Boolean);
     },

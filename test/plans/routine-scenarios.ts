@@ -76,7 +76,8 @@ export const ROUTINE_SCENARIOS = [
     async (db, measure) => {
       const jobs = await publish(db, [parked]);
       await record(db, await claim(db, jobs), 'failed');
-      await measure(() => readmitDeliveries(servicesOf(db), jobs));
+      const promoted = jobs.map((job) => ({ ...job, wasDelayed: true }));
+      await measure(() => readmitDeliveries(servicesOf(db), promoted));
     },
   ],
   ['sweeping', 500, (db, measure) => measure(() => sweeping(db))],

@@ -17,7 +17,8 @@ declare
 begin
   select * into gate from gates where endpoint_key = endpoint;
   trouble_since := coalesce(gate.last_success_at, '-infinity');
-  if gate.window_size < gate.max_concurrency then
+  -- What waits at a starved gate is not waiting for a wider window.
+  if gate.window_size < gate.max_concurrency and gate.starved_at is null then
     backlog := exists(select from open_deliveries where endpoint_key = endpoint and stage = 'parked');
   end if;
 

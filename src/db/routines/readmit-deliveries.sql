@@ -1,11 +1,15 @@
 -- For jobs that could not claim: a retry that is due or promoted, or a ticket that is no longer good.
 -- Each delivery goes to the gate again. One that gets a ticket keeps its job, whose number is returned
 -- in `kept`; the others are parked.
-create function readmit_deliveries(ids uuid[], job_numbers bigint[]) returns jsonb
+--
+-- Only a job that was delayed can have been promoted. If another finds a retry that is not yet due, a twin of
+-- it has made the attempt, and the retry keeps its time.
+create function readmit_deliveries(ids uuid[], job_numbers bigint[], delayed_numbers bigint[]) returns jsonb
 language plpgsql as $$
 declare
   endpoint_keys constant integer[] := array(
-    select distinct endpoint_key from open_deliveries where delivery_id = any(ids) and job_number = any(job_numbers));
+    select distinct endpoint_key from open_deliveries
+    where delivery_id = any(ids) and job_number = any(job_numbers) and lease is null);
   waiting uuid[];
   withdrawn uuid[];
   ticket_holders integer[];
@@ -19,6 +23,7 @@ begin
     select *, probe or (select true from events where key = o.event_key and erased_at is not null) is not null as withdraw
     from open_deliveries o
     where delivery_id = any(ids) and job_number = any(job_numbers) and lease is null
+      and (job_number = any(delayed_numbers) or stage <> 'delayed' or due_at <= clock_timestamp())
     for update skip locked
   ) presented;
 

@@ -13,6 +13,7 @@ declare
   delivered uuid[];
   delivered_probes uuid[];
   failed_probes uuid[];
+  troubled integer[];
   result record;
   counted record;
   jobs jsonb := '[]';
@@ -80,12 +81,16 @@ begin
       then r || '{"outcome": "failed"}' else r end order by n)
     into results from jsonb_array_elements(results) with ordinality _(r, n);
   end if;
-  for counted in
-    select (r ->> 'endpointKey')::integer as endpoint_key, jsonb_agg(r order by n) as results
-    from jsonb_array_elements(results) with ordinality _(r, n) group by 1
-  loop
-    jobs := jobs || count_results(counted.endpoint_key, counted.results);
-  end loop;
+  troubled := count_successes(results);
+  if troubled is not null then
+    for counted in
+      select key, jsonb_agg(r order by n) as results
+      from jsonb_array_elements(results) with ordinality _(r, n), cast(r ->> 'endpointKey' as integer) key
+      where key = any(troubled) group by key
+    loop
+      jobs := jobs || count_results(counted.key, counted.results);
+    end loop;
+  end if;
   if failed_probes is not null then
     jobs := jobs || reschedule_deliveries(failed_probes);
   end if;

@@ -1,0 +1,16 @@
+import { Migration } from '@mikro-orm/migrations';
+
+const SCHEMA = `
+-- The tenants that hold more than a few tickets, as their last admission counted them on their gates.
+-- A row changes only under its tenant's lock.
+create table busy_tenants (
+  tenant_key integer primary key,
+  tickets integer not null
+) with (fillfactor = 20, vacuum_truncate = false);
+`;
+
+export class Migration011BusyTenants extends Migration {
+  override up(): void {
+    this.addSql(SCHEMA);
+  }
+}
