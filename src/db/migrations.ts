@@ -7,6 +7,7 @@ import { Migration006Feed } from './migrations/006-feed.ts';
 import { Migration007Erasure } from './migrations/007-erasure.ts';
 import { Migration008LogIndexes } from './migrations/008-log-indexes.ts';
 import { Migration009RoutesVersion } from './migrations/009-routes-version.ts';
+import { Migration010Successes } from './migrations/010-successes.ts';
 import { Migration011BusyTenants } from './migrations/011-busy-tenants.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
@@ -20,5 +21,6 @@ export const MIGRATIONS = [
   { name: '007-erasure', class: Migration007Erasure },
   { name: '008-log-indexes', class: Migration008LogIndexes },
   { name: '009-routes-version', class: Migration009RoutesVersion },
+  { name: '010-successes', class: Migration010Successes },
   { name: '011-busy-tenants', class: Migration011BusyTenants },
 ];

@@ -7,6 +7,8 @@ import { addHistory, HUGE, openTenants, SMALL, SOURCE_ID, START } from './skewed
 
 const COUNT = 9000;
 const SPAN_MS = 60_000;
+/** These follow the others, 10 ms apart. */
+const THIN = 5000;
 const roll = (salt, sides) => `abs(hashtext('${salt}' || n) % ${sides})`;
 const pick = (salt, ...choices) => `(array[${choices}])[1 + ${roll(salt, choices.length)}]`;
 
@@ -29,6 +31,17 @@ beforeAll(async () => {
     source: `case when tenant_key = 1 then ${roll('source', 2)} else 0 end`,
     replayed: `${roll('replayed', 2)} = 0`,
   });
+  // Successes that are too far apart to be found in the log alone, some of them replayed, some on a deleted endpoint.
+  await addHistory(lab.db, COUNT + 1, COUNT + THIN, {
+    time: `${SPAN_MS} + (n - ${COUNT}) * 10 / 20 * 20`,
+    delay: pick('delay', 0, 0, 0, 3, 2500, 9000, 9000, -9000),
+    endpoint: pick('endpoint', 1, 1, 1, 1, 1, 2, 2, 3, 4, 5, 9),
+    type: pick('type', `'a'`, `'a'`, `'a'`, `'b'`),
+    status: `case when ${roll('status', 120)} = 0 then 'delivered' else 'abandoned' end`,
+    earlierSuccesses: `case when ${roll('earlier', 8)} = 0 then 1 + ${roll('times', 3)} else 0 end`,
+    replayed: `${roll('earlier', 8)} = 0`,
+  });
+  await lab.db.sql('update endpoints set deleted_at = now() where key = 2');
   const ms = (column) => `round(date_part('epoch', ${column}) * 1000)`;
   deliveries = await lab.db.sql(`
     select d.id, d.tenant_key as tenant, d.endpoint_key::text as "endpointId", e.id as "eventId", type as "eventType",
@@ -90,6 +103,30 @@ test('the delivery log gives what a plain filter gives', async () => {
     return expectPages(listDeliveries, deliveryQuery, tenant, query, expected);
   });
   await fc.assert(property, { seed: 5, numRuns: 200 });
+});
+
+test('successes are all found, however few there are among the rest', async () => {
+  const moments = fc.integer({ min: -200, max: THIN }).map((step) => new Date(START + SPAN_MS + step * 10));
+  const queries = fc.record({
+    status: fc.constant('delivered'),
+    endpointId: maybe(fc.constantFrom('1', '1', '2'), 3),
+    eventType: maybe(fc.constantFrom('a', 'b'), 3),
+    since: maybe(moments, 3),
+    until: maybe(moments, 3),
+    cursor: maybe(fc.nat(THIN).map((n) => deliveries[n].id)),
+    limit: fc.integer({ min: 1, max: 60 }),
+  });
+  const property = fc.asyncProperty(queries, (query) => {
+    const expected = deliveries.filter(
+      (row) =>
+        row.tenant === HUGE.key &&
+        sameIn(row, query, ['endpointId', 'status', 'eventType']) &&
+        inRange(row, query) &&
+        (!query.cursor || row.id < query.cursor),
+    );
+    return expectPages(listDeliveries, deliveryQuery, HUGE, query, expected);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 80 });
 });
 
 test('a stretch of time has all its deliveries, however long before or after their events they were made', async () => {

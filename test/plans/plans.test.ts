@@ -24,6 +24,8 @@ const on = (name) => ({ endpointId: String(ENDPOINTS[name]) });
 
 /** A page of 50 takes about five lookups a row. Some queries first look at 2,000 entries of one or two indexes. */
 const [PAGE, ONE_LOOK, TWO_LOOKS] = [600, 3000, 5000];
+/** Successes that are not near the top take a turn through the log, and one through the attempts. */
+const TURNS = 2700;
 
 const DELIVERY_PAGES = [
   ['a huge tenant', HUGE, {}, 50, PAGE],
@@ -48,6 +50,20 @@ const DELIVERY_PAGES = [
   ['a backlog behind those of others', BLOCKED, { status: 'pending' }, 50, ONE_LOOK],
   ['deep in a backlog', HUGE, { ...on('parked'), status: 'pending', cursor: idAt(29_100) }, 50, ONE_LOOK],
   ['successes of an endpoint', HUGE, { ...on('busy'), status: 'delivered' }, 50, PAGE],
+  ['successes behind a backlog', HUGE, { status: 'delivered' }, 50, TURNS],
+  ['successes of an endpoint behind its backlog', HUGE, { ...on('parked'), status: 'delivered' }, 35, TURNS],
+  [
+    'successes of a type behind a backlog',
+    HUGE,
+    { status: 'delivered', eventType: 'common' },
+    50,
+    TWO_LOOKS + TURNS,
+  ],
+  ['successes of a rare type', HUGE, { status: 'delivered', eventType: 'rare' }, 10, PAGE],
+  ['successes on both sides of a backlog', BLOCKED, { status: 'delivered', since: at(1) }, 45, TURNS],
+  ['successes behind all kinds of trouble', HUGE, { status: 'delivered', cursor: idAt(17_010) }, 50, TURNS],
+  ['no successes among failures', HUGE, { ...on('troubled'), status: 'delivered' }, 0, TURNS],
+  ['no successes since a backlog began', HUGE, { status: 'delivered', since: at(29_100) }, 0, TURNS],
   ['the last moments', HUGE, { since: at(35_991) }, 10, PAGE],
   ['the future', HUGE, { ...on('parked'), since: at(50_000) }, 0, PAGE],
   ['long ago', HUGE, { until: at(110) }, 10, PAGE],

@@ -38,6 +38,7 @@ export async function record(db, claims, outcome) {
   const results = claims.map(({ deliveryId, endpointKey, lease, epoch }) => ({
     ...{ deliveryId, endpointKey, lease, epoch, outcome, probe: false, number: 1, failureLimit: 20 },
     ...{ startedAt: new Date(), durationMs: 5, retryInMs: outcome === 'failed' ? 60_000 : undefined },
+    status: outcome === 'delivered' ? 200 : 500,
   }));
   expect(await recordResults(servicesOf(db, jobs), results)).not.toContain(false);
   return jobs;

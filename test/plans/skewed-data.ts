@@ -44,10 +44,12 @@ export async function openTenants() {
 /**
  * Adds events `from` to `to`, one a second from START, each with a delivery. Every column is SQL over `n`.
  * `delay` is how many milliseconds after its event a delivery was made, and `stage` is null unless it is open.
+ * `earlierSuccesses` is how often it was delivered and then replayed.
  */
 export function addHistory(db, from, to, columns) {
   const { endpoint, type = `'common'`, status = `'delivered'`, stage = 'null', delay = '0' } = columns;
   const { subjects = 'null', source = '0', replayed = 'false', time = 'n * 1000' } = columns;
+  const { earlierSuccesses = '0' } = columns;
   return db.sql(`
     with given as materialized (
       select nextval('event_keys') as key, n, (${endpoint}) as endpoint_key, (${type}) as type, (${status}) as status,
@@ -68,8 +70,11 @@ export function addHistory(db, from, to, columns) {
         case when status = 'abandoned' then created_at end, case when ${replayed} then created_at end
       from seeded
     ), attempted as (
-      insert into attempts (delivery_id, started_at, endpoint_key, number, duration_ms, probe)
-      select id, created_at, endpoint_key, 1, 5, false from seeded where status <> 'pending'
+      insert into attempts (delivery_id, started_at, endpoint_key, number, duration_ms, probe, response_status)
+      select id, created_at, endpoint_key, 1, 5, false, 200 from seeded, generate_series(1, ${earlierSuccesses})
+      union all
+      select id, created_at, endpoint_key, 1, 5, false, case status when 'delivered' then 200 + n % 2 * 99 else 500 end
+      from seeded where status <> 'pending'
     )
     insert into open_deliveries (delivery_id, event_key, endpoint_key, ordering_key, stage, job_number, due_at, lease, lease_until)
     select id, key, endpoint_key, ordering_key, replace(stage, 'leased', 'ticketed'),
