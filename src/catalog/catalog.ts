@@ -3,7 +3,7 @@ import type { Database } from '../db/database.ts';
 import { LookupCache } from '../db/lookup-cache.ts';
 import { nearestName, shownName } from '../input/names.ts';
 import { invalid, type Refusal } from '../refusal.ts';
-import { compileSchema, type SchemaCheck } from './compile-schema.ts';
+import { compileSchema, refuseRepeatedKeys, type SchemaCheck } from './compile-schema.ts';
 import { typeName } from './definition.ts';
 import { EventType } from './event-type-entity.ts';
 
@@ -11,8 +11,8 @@ export interface CatalogType {
   name: string;
   /** JSON text, as it was saved. */
   example: string | null;
-  /** Throws a refusal whose field is the path at fault, starting with `data`. */
-  check(data: unknown): void;
+  /** Takes `data` parsed and as text. Throws a refusal whose field is the path at fault, starting with `data`. */
+  check(data: unknown, json: string): void;
 }
 
 /** The event types that may be published and subscribed to. */
@@ -58,8 +58,13 @@ export class Catalog {
     if (!typeName.safeParse(name).success) return undefined;
     const row = await this.#db.em.findOne(EventType, { name, retiredAt: null });
     if (!row) return undefined;
-    const check = row.schema ? this.#checks.memo(row.schema) : undefined;
-    return { name, example: row.example ?? null, check: (data) => check?.(data, 'data') };
+    const checkSchema = row.schema ? this.#checks.memo(row.schema) : undefined;
+    const check: CatalogType['check'] = (data, json) => {
+      if (!checkSchema) return;
+      refuseRepeatedKeys(json, 'data');
+      checkSchema(data, 'data');
+    };
+    return { name, example: row.example ?? null, check };
   }
 
   async #refusal(name: string, field: string): Promise<Refusal> {

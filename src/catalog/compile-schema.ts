@@ -3,6 +3,7 @@ import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import ajvFormats from 'ajv-formats';
 import { shownName } from '../input/names.ts';
+import { repeatedNameIn } from '../json/cut-json.ts';
 import { invalid } from '../refusal.ts';
 import { schemaRefusal } from './schema-refusal.ts';
 
@@ -53,6 +54,14 @@ export function compileSchema(json: string): SchemaCheck {
   return (value, root) => {
     if (!passes(validate, value, root)) throw schemaRefusal(validate.errors ?? [], root);
   };
+}
+
+/** A schema sees only the last value of a repeated key, while a receiver is sent them all. */
+export function refuseRepeatedKeys(json: string, root: string): void {
+  const path = repeatedNameIn(json);
+  if (!path) return;
+  const field = [root, ...path.map(shownName)].join('.');
+  throw invalid(field, `${field} is given twice, so the type's schema can't check it. Give each key once.`);
 }
 
 function draftOf(uri: unknown, schema: SchemaObject): Draft {

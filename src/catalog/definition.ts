@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseInput } from '../input/parse-input.ts';
 import { text } from '../input/text.ts';
 import { membersOf } from '../json/cut-json.ts';
-import { compileSchema } from './compile-schema.ts';
+import { compileSchema, refuseRepeatedKeys } from './compile-schema.ts';
 
 /** A name travels in a header and in a path. */
 export const typeName = z
@@ -50,7 +50,10 @@ export function readDefinition(name: string, json: string): Definition {
   };
   const [schema, example] = [textOf('schema'), textOf('example')];
   const check = schema === null ? undefined : compileSchema(schema);
-  if (example !== null) check?.(JSON.parse(example), 'example');
+  if (check && example !== null) {
+    refuseRepeatedKeys(example, 'example');
+    check(JSON.parse(example), 'example');
+  }
   const parsed = <Value>(member: string): Value | null => JSON.parse(members.get(member) ?? 'null');
   return {
     name,

@@ -5,6 +5,7 @@ import { invalid } from '../refusal.ts';
 const SPACE = 0x20;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
+const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const OPEN_LIST = 0x5b;
 const CLOSE_LIST = 0x5d;
@@ -17,8 +18,7 @@ export function membersOf(text: string, { keepLast = false } = {}): Map<string, 
   let at = nextToken(text, nextToken(text, 0) + 1);
   while (text.charCodeAt(at) === QUOTE) {
     const nameEnd = endOfString(text, at);
-    const written = text.slice(at + 1, nameEnd - 1);
-    const name: string = written.includes('\\') ? JSON.parse(`"${written}"`) : written;
+    const name = nameAt(text, at, nameEnd);
     if (!keepLast && members.has(name)) throw invalid(shownName(name), `${shownName(name)} is given twice.`);
     const start = nextToken(text, nextToken(text, nameEnd) + 1);
     const end = endOfValue(text, start);
@@ -53,6 +53,32 @@ export function depthOf(text: string): number {
   return deepest;
 }
 
+/** The path to the first name that an object has twice, at any depth, however each is escaped. */
+export function repeatedNameIn(text: string): string[] | undefined {
+  // For each object or list that is open: the name or index that is being read, and an object's names so far.
+  const open: { step: string | number; names?: Set<string> }[] = [];
+  let inner = open.at(-1);
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      const end = endOfString(text, at);
+      if (inner?.names && text.charCodeAt(nextToken(text, end)) === COLON) {
+        inner.step = nameAt(text, at, end);
+        if (inner.names.has(inner.step)) return open.map(({ step }) => String(step));
+        inner.names.add(inner.step);
+      }
+      at = end - 1;
+    } else if (code === OPEN_OBJECT || code === OPEN_LIST) {
+      inner = code === OPEN_OBJECT ? { step: '', names: new Set() } : { step: 0 };
+      open.push(inner);
+    } else if (code === CLOSE_OBJECT || code === CLOSE_LIST) {
+      open.pop();
+      inner = open.at(-1);
+    } else if (code === COMMA && typeof inner?.step === 'number') inner.step++;
+  }
+  return undefined;
+}
+
 /** The index after the quote that closes the string opened at `start`. */
 export function endOfString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
@@ -61,6 +87,11 @@ export function endOfString(text: string, start: number): number {
     if (backslashes % 2 === 0) return quote + 1;
   }
   return text.length;
+}
+
+function nameAt(text: string, start: number, end: number): string {
+  const written = text.slice(start + 1, end - 1);
+  return written.includes('\\') ? JSON.parse(`"${written}"`) : written;
 }
 
 function nextToken(text: string, from: number): number {

@@ -53,6 +53,28 @@ describe('event types', () => {
     await expect.poll(async () => (await publish(elsewhere, 'order.strict', data)).body).toEqual({ error });
   });
 
+  test('with a schema refuse a repeated key, which would hide a value from it', async () => {
+    await succeed(save('order.checked', { schema: { properties: { a: { type: 'number' } } } }));
+    await succeed(save('order.free'));
+    const event = (type, data, id = null) => `{"id":${JSON.stringify(id)},"type":"${type}","data":${data}}`;
+    const hiding = '{"a":{"email":"x@y.z"},"a":1}';
+    const { status, body } = await tenant.post('/v1/events', event('order.checked', hiding));
+    expect([status, body.error.field]).toEqual([422, 'data.a']);
+    expect(body.error.message).toContain('data.a is given twice');
+
+    const events = ['{"b":[{"c":1},{"c":1}]}', '{"b":[{},{"c":1,"\\u0063":1}]}'].map((data) =>
+      event('order.checked', data),
+    );
+    const batch = await tenant.post('/v1/events/batch', `{"events":[${events}]}`);
+    expect([batch.status, batch.body.error.field]).toEqual([422, 'events.1.data.b.1.c']);
+
+    const free = event('order.free', hiding, 'free');
+    await succeed(tenant.post('/v1/events', free));
+    expect((await tenant.get('/v1/events/free')).text).toContain(hiding);
+    await succeed(save('order.free', { schema: {} }));
+    expect(await succeed(tenant.post('/v1/events', free))).toMatchObject({ duplicate: true });
+  });
+
   test('are retired, and brought back by saving', async () => {
     await succeed(save('order.old'));
     await succeed(publish(tenant, 'order.old'));
@@ -83,6 +105,7 @@ describe('event types', () => {
     ['bad', { example: [] }, 'example'],
     ['bad', { schema: { required: ['id'] }, example: {} }, 'example.id'],
     ['bad', '{"example":{},"example":{}}', 'example'],
+    ['bad', '{"schema":{},"example":{"a":1,"a":2}}', 'example.a'],
   ])('saving %s as %j is refused', async (name, body, field) => {
     const answer = await save(name, body);
     expect([answer.status, answer.body.error.field]).toEqual([422, field]);

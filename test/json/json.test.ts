@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { depthOf, elementsOf, membersOf } from '../../src/json/cut-json.ts';
+import { depthOf, elementsOf, membersOf, repeatedNameIn } from '../../src/json/cut-json.ts';
 import { parseJson } from '../../src/json/parse-json.ts';
 import { RawJson, stringifyJson } from '../../src/json/raw-json.ts';
 import { sameJson } from '../../src/json/same-json.ts';
@@ -52,6 +52,25 @@ describe('cutting', () => {
       for (const [name, value] of cut)
         expect(JSON.stringify(JSON.parse(value))).toBe(JSON.stringify(parsed.get(name)));
     });
+    fc.assert(property, RUNS);
+  });
+
+  test('finds a repeated name at any depth, and none where there is none', () => {
+    const property = fc.property(
+      members,
+      elements,
+      string,
+      json,
+      space,
+      (parts, before, name, value, gap) => {
+        const others = parts.filter(([other]) => other !== name);
+        const within = (inner) =>
+          objectText([...others, [name, listText([...before, objectText(inner, gap)], gap)]], gap);
+        const once = [[name, value], ...others];
+        expect(repeatedNameIn(within(once))).toBeUndefined();
+        expect(repeatedNameIn(within([...once, [name, value]]))).toEqual([name, String(before.length), name]);
+      },
+    );
     fc.assert(property, RUNS);
   });
 
