@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Endpoint, UpdateEndpointInput } from '../../client/hookwright.ts';
 import { confirm } from './confirm.ts';
-import { type EndpointOptions, endpointFields, withEndpointFields } from './endpoint-fields.ts';
+import { type EndpointOptions, endpointFields, withClearing, withEndpointFields } from './endpoint-fields.ts';
 import { count } from './option-values.ts';
 import { type Extent, printFirst, withExtent } from './print-first.ts';
 import { remoteAction, remoteCommand } from './remote-command.ts';
@@ -53,9 +53,8 @@ export function addEndpointCommands(program: Command): void {
     remoteAction(async ({ client, output }, id: string) => output.record(await client.getEndpoint(id))),
   );
 
-  withEndpointFields(
-    command('update <id>', 'change the fields given').option('--url <url>', 'a new URL'),
-  ).action(
+  const update = command('update <id>', 'change the fields given', 'endpoints update ID --no-rate-limit');
+  withClearing(withEndpointFields(update.option('--url <url>', 'a new URL'))).action(
     remoteAction(async ({ client, output }, id: string, options: EndpointOptions) =>
       output.record(await client.updateEndpoint(id, await endpointFields(options))),
     ),

@@ -1,14 +1,20 @@
 import type { Command } from 'commander';
 import type { UpdateEndpointInput } from '../../client/hookwright.ts';
-import { amount, count, header, list } from './option-values.ts';
+import { amount, type Clearable, count, header, list, orCleared } from './option-values.ts';
 
-export type EndpointOptions = Omit<UpdateEndpointInput, 'filter' | 'transform'> & {
+type Values = Omit<UpdateEndpointInput, 'filter' | 'transform' | 'retrySchedule'> & {
   events?: string[];
   header?: UpdateEndpointInput['headers'];
   filter?: string;
   transform?: string;
+  retrySchedule?: number[] | 'default';
   source?: string;
 };
+
+export type EndpointOptions = Clearable<
+  Values,
+  'description' | 'header' | 'rateLimit' | 'filter' | 'ignoreChangesTo' | 'transform'
+>;
 
 /** The options that creating and changing an endpoint share. */
 export function withEndpointFields(command: Command): Command {
@@ -16,8 +22,10 @@ export function withEndpointFields(command: Command): Command {
     .option('-e, --events <types>', 'the event types that it gets', list)
     .option('--description <text>', 'what it is for')
     .option('-H, --header <header>', "'Name: value', sent with every attempt; may be repeated", header)
-    .option('--retry-schedule <seconds>', 'the gaps between attempts, like 10,60,300', (text) =>
-      list(text).map(amount),
+    .option(
+      '--retry-schedule <seconds>',
+      "the gaps between attempts, like 10,60,300; '' for no retries, or default for its profile's",
+      (text) => (text.trim() === 'default' ? 'default' : list(text).map(amount)),
     )
     .option('--max-concurrency <count>', 'the most attempts in flight', count)
     .option('--rate-limit <number>', 'the most attempts in a second', amount)
@@ -30,15 +38,31 @@ export function withEndpointFields(command: Command): Command {
     .option('--transform <source>', "a function that rewrites the body: JavaScript, @FILE, or '' for none");
 }
 
+/** Goes after `withEndpointFields`: commander makes an option true by default if its `--no-` form comes first. */
+export function withClearing(command: Command): Command {
+  return command
+    .option('--no-description', 'remove its description')
+    .option('--no-header', 'remove all its headers')
+    .option('--no-rate-limit', 'remove its rate limit')
+    .option('--no-filter', 'remove its filter')
+    .option('--no-ignore-changes-to', 'skip no event for what it changes')
+    .option('--no-transform', 'remove its transform');
+}
+
 export async function endpointFields(options: EndpointOptions): Promise<UpdateEndpointInput> {
   const { readJsonArgument, readTextArgument } = await import('./json-argument.ts');
-  const { events, header, filter, transform, source, ...others } = options;
+  const { events, header, filter, transform, source, retrySchedule, ...others } = options;
   return {
     ...others,
     eventTypes: events,
-    headers: header,
+    description: orCleared(others.description),
+    headers: orCleared(header),
+    retrySchedule: retrySchedule === 'default' ? null : retrySchedule,
+    rateLimit: orCleared(others.rateLimit),
     sourceId: source,
-    filter: filter === undefined ? undefined : await readJsonArgument('--filter', filter),
-    transform: transform === undefined ? undefined : (await readTextArgument(transform)) || null,
+    filter: typeof filter === 'string' ? await readJsonArgument('--filter', filter) : orCleared(filter),
+    ignoreChangesTo: orCleared(others.ignoreChangesTo),
+    transform:
+      typeof transform === 'string' ? (await readTextArgument(transform)) || null : orCleared(transform),
   };
 }

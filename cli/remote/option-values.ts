@@ -2,9 +2,19 @@ import { InvalidArgumentError } from 'commander';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
+/** Options as commander gives them: `--no-NAME` makes NAME false. */
+export type Clearable<Options, Name extends keyof Options> = Omit<Options, Name> & {
+  [Key in Name]?: Options[Key] | false;
+};
+
+/** The API clears a field that is null. */
+export function orCleared<Value>(value: Value | false): Value | null {
+  return value === false ? null : value;
+}
+
 /** Commas, a repeated option, or both. */
-export function list(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+export function list(text: string, earlier?: string[] | false): string[] {
+  return [...(earlier || []), ...text.split(/[\s,]+/).filter(Boolean)];
 }
 
 export function count(text: string): number {
@@ -25,8 +35,8 @@ export function moment(text: string): string {
   return number ? new Date(Date.now() - Number(number) * (UNIT_MS[unit] as number)).toISOString() : text;
 }
 
-export function header(text: string, earlier: object[] = []): object[] {
+export function header(text: string, earlier?: object[] | false): object[] {
   const [, name, value] = /^([^:]+):(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError("It must be like 'Name: value'.");
-  return [...earlier, { name: name.trim(), value: value?.trim() }];
+  return [...(earlier || []), { name: name.trim(), value: value?.trim() }];
 }

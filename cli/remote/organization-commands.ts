@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { CreateOrganizationInput, UpdateOrganizationInput } from '../../client/hookwright.ts';
 import { confirm } from './confirm.ts';
-import { list } from './option-values.ts';
+import { type Clearable, list, orCleared } from './option-values.ts';
 import { type Extent, printFirst, withExtent } from './print-first.ts';
 import { remoteAction, remoteCommand } from './remote-command.ts';
+
+type Change = Clearable<UpdateOrganizationInput, 'externalId' | 'alertEmails' | 'allowPrivateTargets'>;
 
 function withFields(command: Command): Command {
   return command
@@ -54,11 +56,21 @@ export function addOrganizationCommands(program: Command): void {
 
   withFields(
     remoteCommand(orgs, 'update <id>', 'change the fields given').option('--name <name>', 'a new name'),
-  ).action(
-    remoteAction(async ({ client, output }, id: string, fields: UpdateOrganizationInput) =>
-      output.record(await client.updateOrganization(id, fields)),
-    ),
-  );
+  )
+    .option('--no-external-id', 'remove its external id')
+    .option('--no-alert-emails', 'remove its alert addresses')
+    .option('--no-allow-private-targets', 'remove its private ranges')
+    .action(
+      remoteAction(async ({ client, output }, id: string, change: Change) => {
+        const fields = {
+          ...change,
+          externalId: orCleared(change.externalId),
+          alertEmails: change.alertEmails === false ? [] : change.alertEmails,
+          allowPrivateTargets: change.allowPrivateTargets === false ? [] : change.allowPrivateTargets,
+        };
+        await output.record(await client.updateOrganization(id, fields));
+      }),
+    );
 
   for (const [usage, description, suspended] of [
     ['suspend <id>', 'accept its events, but let its deliveries wait', true],

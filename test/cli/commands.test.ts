@@ -72,6 +72,53 @@ test.concurrent('from an organization to a delivered event, with its bytes kept'
   ]);
 });
 
+test.concurrent("an endpoint's fields are cleared when named, and only then", async ({ expect }) => {
+  const kept = {
+    description: 'Orders',
+    retrySchedule: [7],
+    filter: { type: 'member.created' },
+    ignoreChangesTo: ['seenAt'],
+    transform: '(body) => body',
+  };
+  const headers = [{ name: 'X-Old', value: '1' }];
+  const { tenant, endpoint } = await platform.setUp({ ...kept, headers, rateLimit: 5 });
+  const update = (...options) => json(tenant, 'endpoints', 'update', endpoint.id, ...options);
+  expect(await update('--no-rate-limit', '--no-header', '-H', 'X-New: 2')).toMatchObject({
+    ...kept,
+    rateLimit: null,
+    headers: [{ name: 'X-New' }],
+  });
+  const clearing = ['description', 'header', 'filter', 'ignore-changes-to', 'transform'].map(
+    (name) => `--no-${name}`,
+  );
+  const cleared = await update(...clearing, '--retry-schedule', 'default', '--rate-limit', '2');
+  expect(cleared).toMatchObject({
+    description: null,
+    headers: [],
+    filter: null,
+    ignoreChangesTo: null,
+    transform: null,
+    rateLimit: 2,
+  });
+  expect(cleared.retrySchedule).toEqual(PROFILES.custas.retrySchedule);
+});
+
+test.concurrent("an organization's fields are cleared", async ({ expect }) => {
+  const fields = {
+    externalId: 'gone',
+    alertEmails: ['ops@example.com'],
+    allowPrivateTargets: ['127.0.0.1:9'],
+  };
+  const { id } = await succeed(platform.admin.post('/v1/admin/organizations', { name: 'Acme', ...fields }));
+  const clearing = ['--no-external-id', '--no-alert-emails', '--no-allow-private-targets'];
+  expect(await json(platform.admin, 'orgs', 'update', id, ...clearing)).toMatchObject({
+    name: 'Acme',
+    externalId: null,
+    alertEmails: [],
+    allowPrivateTargets: [],
+  });
+});
+
 test.concurrent("a receiver's answer stays text, and a recovery sends again", async ({ expect }) => {
   const hostile = '<script>\u001b[2J\u009b31m\u202eevil\nnext';
   const answer = (_, response) => void response.writeHead(500).end(hostile);
