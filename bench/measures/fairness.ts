@@ -6,6 +6,8 @@ import type { Lab } from '../lab.ts';
 import { BATCHES, pour } from '../publishing.ts';
 import { alternate, endpointsOn, type Latency, latency, spreadOver } from '../trials.ts';
 
+/** Lone events take other paths than a backlog does, and at 200 a second those are slow to be optimised. */
+const WARM_UP_SECONDS = 10;
 const QUIET_SECONDS = 5;
 const DISTURBED_SECONDS = 25;
 
@@ -62,7 +64,7 @@ export async function* fairness(lab: Lab): AsyncGenerator<Finding> {
   const { product, ceiling, receiver, otherReceiver: other, runs } = lab;
   const watched = await product.addTenant(endpointsOn(receiver, 100));
   const bare = await ceiling.addTenant(endpointsOn(receiver, 100));
-  for (const tenant of [watched, bare]) await latency(lab, tenant, 2);
+  for (const tenant of [watched, bare]) await latency(lab, tenant, WARM_UP_SECONDS);
 
   const quiet = await alternate(runs, {
     product: () => latency(lab, watched, QUIET_SECONDS),
