@@ -81,6 +81,24 @@ test("one tenant's hanging endpoints leave slots for others, and their backlog s
   await eventually(() => statusCounts(tenant), { delivered: 10 * (2 * SLOTS + 1) });
 });
 
+test('tenants that hang together leave slots for others too', async () => {
+  const answer = heldAnswer();
+  const healthy = await platform.setUp();
+  const hanging = await Promise.all([1, 2, 3].map(() => platform.setUp({ answer })));
+  for (const { tenant, receiver } of hanging) {
+    await Promise.all(Array.from({ length: SLOTS / 2 }, () => tenant.addEndpoint(receiver)));
+    await tenant.publishMany(2);
+    await eventually(() => receiver.inFlight > 0, true);
+  }
+  await healthy.tenant.publishMany(20);
+  await eventually(() => statusCounts(healthy.tenant), { delivered: 20 });
+
+  const deliveries = (await Promise.all(hanging.map(({ tenant }) => tenant.deliveries()))).flat();
+  expect(deliveries.filter(({ attemptCount }) => attemptCount > 0)).toEqual([]);
+  answer.release(200);
+  for (const { tenant } of hanging) await eventually(() => statusCounts(tenant), { delivered: SLOTS + 2 });
+});
+
 test('a paused backlog has no jobs at all', async () => {
   const { tenant } = await platform.setUp({ paused: true });
   await tenant.publishMany(500);
