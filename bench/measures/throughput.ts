@@ -1,4 +1,4 @@
-import type { Contender, Tenant } from '../contender.ts';
+import type { Tenant } from '../contender.ts';
 import { atLeast, type Figure, type Finding, figure } from '../findings.ts';
 import type { Lab } from '../lab.ts';
 import { eventText, TYPES } from '../payload.ts';
@@ -11,24 +11,21 @@ const PLAIN_EVENTS = 1200;
 
 const rate = (name: string, runs: number[]): Figure => figure(name, '/s', runs);
 
-/** Warms a baseline up, and leaves it at whichever concurrency drains fastest. */
-async function tune(
-  lab: Lab,
-  baseline: Contender,
-  events: number,
-  choices: number[],
-): Promise<{ tenant: Tenant; concurrency: number }> {
-  const tenant = await baseline.addTenant(endpointsOn(lab.receiver, 100));
-  await baseline.setConcurrency(Math.max(...choices));
-  await drain(lab, tenant, { events });
+const CONCURRENCIES = { ceiling: [50, 200, 1000], plain: [10, 40, 160, 640] };
+type Baseline = keyof typeof CONCURRENCIES;
+
+/** Warms a baseline up, and leaves it at the concurrency at which the trial is fastest. Returns that. */
+async function tune(lab: Lab, name: Baseline, trial: () => Promise<number>): Promise<number> {
+  await lab[name].setConcurrency(Math.max(...CONCURRENCIES[name]));
+  await trial();
   let best = { concurrency: 0, rate: 0 };
-  for (const concurrency of choices) {
-    await baseline.setConcurrency(concurrency);
-    const rate = await drain(lab, tenant, { events });
+  for (const concurrency of CONCURRENCIES[name]) {
+    await lab[name].setConcurrency(concurrency);
+    const rate = await trial();
     if (rate > best.rate) best = { concurrency, rate };
   }
-  await baseline.setConcurrency(best.concurrency);
-  return { tenant, concurrency: best.concurrency };
+  await lab[name].setConcurrency(best.concurrency);
+  return best.concurrency;
 }
 
 /** A baseline sits idle through the product's several trials, and must not start its own cold. */
@@ -39,8 +36,12 @@ const withOrderingKeys: EventMaker = (run, n) =>
 
 export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
   const { product, receiver, runs } = lab;
-  const ceiling = await tune(lab, lab.ceiling, 6000, [50, 200, 1000]);
-  const plain = await tune(lab, lab.plain, 600, [10, 40, 160]);
+  const ceiling = await lab.ceiling.addTenant(endpointsOn(receiver, 100));
+  const plain = await lab.plain.addTenant(endpointsOn(receiver, 100));
+  const concurrencies = [
+    `ceiling ${await tune(lab, 'ceiling', () => drain(lab, ceiling, { events: 6000 }))}`,
+    `plain ${await tune(lab, 'plain', () => drain(lab, plain, { events: 600 }))}`,
+  ];
   const spread = await product.addTenant(endpointsOn(receiver, 100));
   const single = await product.addTenant(
     endpointsOn(receiver, 1).map((spec) => ({ ...spec, maxConcurrency: 200 })),
@@ -58,9 +59,8 @@ export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
 
   const drained = await alternate(runs, {
     product: () => drain(lab, spread, { events: EVENTS }),
-    ceiling: () =>
-      rouse(lab, ceiling.tenant, 4000).then(() => drain(lab, ceiling.tenant, { events: EVENTS })),
-    plain: () => rouse(lab, plain.tenant, 200).then(() => drain(lab, plain.tenant, { events: PLAIN_EVENTS })),
+    ceiling: () => rouse(lab, ceiling, 4000).then(() => drain(lab, ceiling, { events: EVENTS })),
+    plain: () => rouse(lab, plain, 200).then(() => drain(lab, plain, { events: PLAIN_EVENTS })),
     single: () => drain(lab, single, { events: EVENTS, eventAt }),
     fanned: () => drain(lab, fanned, { events: EVENTS / 100, eventAt, fanOut: 100 }),
     ordered: () => drain(lab, ordered, { events: EVENTS, eventAt: withOrderingKeys }),
@@ -71,7 +71,7 @@ export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
     rate('plain', drained.plain),
   ];
   yield {
-    measure: `draining a backlog over 100 endpoints (concurrency: ceiling ${ceiling.concurrency}, plain ${plain.concurrency})`,
+    measure: `draining a backlog over 100 endpoints (concurrency: ${concurrencies.join(', ')})`,
     figures: [ours, top, usual],
     checks: [atLeast(ours, 0.7, top), atLeast(ours, 5, usual)],
   };
@@ -92,12 +92,18 @@ export async function* throughput(lab: Lab): AsyncGenerator<Finding> {
     ['end to end, in batches of 100', BATCHES, EVENTS, 'ceiling', ceiling, EVENTS, 0.7],
     ['end to end, one event a request from 64 clients', SINGLES, 6000, 'plain', plain, 1000, 3],
   ] as const) {
-    await rouse(lab, baseline.tenant, baselineEvents / 4);
+    const concurrency = await tune(lab, name, () =>
+      endToEnd(lab, [baseline], pace, { events: baselineEvents * 0.4 }),
+    );
     const rates = await alternate(runs, {
       product: () => endToEnd(lab, [spread], pace, { events }),
-      baseline: () => endToEnd(lab, [baseline.tenant], pace, { events: baselineEvents }),
+      baseline: () => endToEnd(lab, [baseline], pace, { events: baselineEvents }),
     });
     const figures = [rate('Hookwright', rates.product), rate(name, rates.baseline)] as const;
-    yield { measure, figures: [...figures], checks: [atLeast(figures[0], times, figures[1])] };
+    yield {
+      measure: `${measure} (concurrency: ${name} ${concurrency})`,
+      figures: [...figures],
+      checks: [atLeast(figures[0], times, figures[1])],
+    };
   }
 }
