@@ -23,9 +23,14 @@ export async function startSession(
   c: Context,
   { db, settings }: Services,
   tenant: TenantRef | null,
-  { scopes, issuer }: Omit<Grant, 'tenantKey'>,
+  { scopes, issuer, openedBy }: Omit<Grant, 'tenantKey'>,
 ): Promise<void> {
-  const { token } = await issueGrant(db, 'session', { tenantKey: tenant?.key ?? null, scopes, issuer });
+  const { token } = await issueGrant(db, 'session', {
+    tenantKey: tenant?.key ?? null,
+    scopes,
+    issuer,
+    openedBy,
+  });
   setCookie(c, COOKIE, token, {
     path: baseOf(settings, tenant),
     httpOnly: true,

@@ -9,6 +9,7 @@ import { Migration008LogIndexes } from './migrations/008-log-indexes.ts';
 import { Migration009RoutesVersion } from './migrations/009-routes-version.ts';
 import { Migration010Successes } from './migrations/010-successes.ts';
 import { Migration011BusyTenants } from './migrations/011-busy-tenants.ts';
+import { Migration012OpenedSessions } from './migrations/012-opened-sessions.ts';
 
 /** In order. A released migration is never changed: a new one follows it. */
 export const MIGRATIONS = [
@@ -23,4 +24,5 @@ export const MIGRATIONS = [
   { name: '009-routes-version', class: Migration009RoutesVersion },
   { name: '010-successes', class: Migration010Successes },
   { name: '011-busy-tenants', class: Migration011BusyTenants },
+  { name: '012-opened-sessions', class: Migration012OpenedSessions },
 ];

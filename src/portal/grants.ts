@@ -15,6 +15,8 @@ export interface Grant {
   tenantKey: number | null;
   scopes: PortalScope[];
   issuer: { keyHash: string } | { adminToken: string };
+  /** The hash of the operator's session that opened this one, which ends with it too. */
+  openedBy?: string | undefined;
 }
 
 export interface StoredGrant extends Grant {
@@ -31,19 +33,23 @@ const proofOf = (token: string, adminToken: string): string =>
 export async function issueGrant(
   db: Session,
   kind: Kind,
-  { tenantKey, scopes, issuer }: Grant,
+  { tenantKey, scopes, issuer, openedBy }: Grant,
 ): Promise<{ token: string; expiresAt: Date }> {
   const token = randomBytes(32).toString('base64url');
   const [keyHash, proof] =
     'keyHash' in issuer ? [issuer.keyHash, null] : [null, proofOf(token, issuer.adminToken)];
   const [row] = await db.sql<{ expires: string }>(
-    `insert into portal_grants (token_hash, kind, tenant_key, scopes, key_hash, admin_proof, expires_at)
-     select $1, $2, $3, $4, $5, $6, now() + $7 * interval '1 s'
-     where $5::text is null or exists(select from api_keys where hash = $5 for key share)
+    `insert into portal_grants (token_hash, kind, tenant_key, scopes, key_hash, admin_proof, expires_at, opened_by)
+     select $1, $2, $3, $4, $5, $6, now() + $7 * interval '1 s', $8
+     where ($5::text is null or exists(select from api_keys where hash = $5 for key share))
+       and ($8::text is null or exists(select from portal_grants where token_hash = $8 for key share))
      returning to_json(expires_at) as expires`,
-    [hashKey(token), kind, tenantKey, scopes, keyHash, proof, LIFETIME_SECONDS[kind]],
+    [hashKey(token), kind, tenantKey, scopes, keyHash, proof, LIFETIME_SECONDS[kind], openedBy],
   );
-  if (!row) throw new Refusal('unauthorized', 'This key is not valid. It may have been revoked.');
+  if (!row) {
+    const reason = openedBy ? 'You have signed out.' : 'This key is not valid. It may have been revoked.';
+    throw new Refusal('unauthorized', reason);
+  }
   return { token, expiresAt: new Date(row.expires) };
 }
 

@@ -208,6 +208,19 @@ describe('links and sessions', () => {
     expect(await expired()).toBe(0);
   });
 
+  test("the operator's sign-out ends the portal sessions that it opened, and no others", async () => {
+    const tenant = await platform.createTenant();
+    const operators = [await signInAsOperator(platform), await signInAsOperator(platform)];
+    const sessions = [await enterPortal(tenant)];
+    for (const operator of operators) {
+      const opened = await operator.post('/open-portal', { tenantId: tenant.id });
+      sessions.push(visitor(`${platform.url}/portal/${tenant.id}`, cookieOf(opened)));
+    }
+    await operators[0].post('/sign-out');
+    const answers = await Promise.all(sessions.map((session) => session.get('')));
+    expect(answers.map(({ status }) => status)).toEqual([200, 401, 200]);
+  });
+
   test('another API process, behind an https prefix, serves the sessions of the admin tokens that it still has', async () => {
     const tenant = await platform.createTenant();
     const env = {

@@ -22,7 +22,7 @@ export const openPortalPage: Page<Visit> = {
   async submit({ context, services, session, form }) {
     const tenant = await services.directory.tenantById(form.typed('tenantId'));
     if (!tenant) throw notFound('tenant');
-    await startSession(context, services, tenant, session);
+    await startSession(context, services, tenant, { ...session, openedBy: session.tokenHash });
     const place = form.typed('place');
     return { to: baseOf(services.settings, tenant) + (PLACE.test(place) ? place : '') };
   },
