@@ -81,11 +81,23 @@ test('busy tenants settle on equal shares, which leave a tenth of the slots free
   expect(sum(held())).toBeLessThanOrEqual(SLOTS * 0.9);
 });
 
-test('the sweep gives a waiting tenant the slots that another has left', async () => {
+test('the slots that one tenant leaves go to a waiting one in the same commit', async () => {
   await reset();
   await publish(11, 90);
   await publish(12, 200);
   await deliver(90);
+  expect(held()).toEqual([0, 90, 0, 0, 0]);
+});
+
+test('a waiting tenant that is locked holds up neither a result nor the sweep, and is served later', async () => {
+  await reset();
+  await publish(11, 90);
+  await publish(12, 200);
+  await lab.db.transaction(async (tx) => {
+    await tx.sql('select from tenants where key = 12 for no key update');
+    await deliver(90);
+    await sweep();
+  });
   expect(held()).toEqual([0, 15, 0, 0, 0]);
   await sweep();
   expect(held()).toEqual([0, 90, 0, 0, 0]);
@@ -101,7 +113,7 @@ test("a window doesn't grow while it is the tenant's share that holds deliveries
 test('the sweep mends a wrong count of busy tenants, and finds a backlog that nothing points to', async () => {
   await reset();
   await lab.db.sql(
-    'insert into busy_tenants values (11, 500); update gates set paused = true where tenant_key = 13',
+    'insert into busy_tenants values (11, 500, false); update gates set paused = true where tenant_key = 13',
   );
   await publish(12, 40);
   await publish(13, 1);

@@ -5,7 +5,9 @@ const SCHEMA = `
 -- A row changes only under its tenant's lock.
 create table busy_tenants (
   tenant_key integer primary key,
-  tickets integer not null
+  tickets integer not null,
+  -- It had reached its share, so more may be waiting.
+  held_back boolean not null
 ) with (fillfactor = 20, vacuum_truncate = false);
 `;
 

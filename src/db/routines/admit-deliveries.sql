@@ -14,7 +14,7 @@ declare
   ticketed uuid[] := '{}';
   served integer[] := '{}';
   served_counts integer[] := '{}';
-  held_back integer[] := '{}';
+  denied integer[] := '{}';
   jobs jsonb := '[]';
 begin
   select tenant_share as alone, endpoint_share, (select coalesce(sum(tickets), 0) from busy_tenants) as busy
@@ -49,24 +49,22 @@ begin
       served_counts := served_counts || cardinality(issued);
       held := held + cardinality(issued);
       if held = share then
-        held_back := held_back || gate.key;
+        denied := denied || gate.key;
         exit;
       end if;
     end loop;
     if held >= share then
-      held_back := held_back || tenant.named;
+      denied := denied || tenant.named;
     end if;
 
     -- A tenant with a lone event or two is spared this write. The tenth that is kept free is for such tenants.
-    if held < least_share(shares.alone) then
-      held := 0;
-    end if;
-    continue when held = tenant.listed;
-    shares.busy := shares.busy + held - tenant.listed;
-    if held = 0 then
+    if held >= least_share(shares.alone) then
+      insert into busy_tenants values (tenant.key, held, held >= share)
+      on conflict (tenant_key) do update set tickets = held, held_back = held >= share;
+      shares.busy := shares.busy + held - tenant.listed;
+    elsif tenant.listed > 0 then
       delete from busy_tenants where tenant_key = tenant.key;
-    else
-      insert into busy_tenants values (tenant.key, held) on conflict (tenant_key) do update set tickets = held;
+      shares.busy := shares.busy - tenant.listed;
     end if;
   end loop;
 
@@ -81,9 +79,9 @@ begin
     )
     select jobs || coalesce(jsonb_agg(job order by event_key), '[]') into jobs from issued;
   end if;
-  if held_back <> '{}' then
+  if denied <> '{}' then
     update gates g set starved_at = clock
-    where endpoint_key = any(held_back) and starved_at is null and gate_room(g, shares.endpoint_share) > 0
+    where endpoint_key = any(denied) and starved_at is null and gate_room(g, shares.endpoint_share) > 0
       and (select true from open_deliveries where endpoint_key = g.endpoint_key and stage = 'parked' limit 1);
   end if;
   return jobs;

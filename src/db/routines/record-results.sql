@@ -100,5 +100,6 @@ begin
   if ordering_keys is not null then
     jobs := jobs || unblock_keys(ordered_endpoints, ordering_keys);
   end if;
-  return jsonb_build_object('held', held, 'jobs', jobs || admit_deliveries(endpoint_keys));
+  jobs := jobs || admit_deliveries(endpoint_keys);
+  return jsonb_build_object('held', held, 'jobs', jobs || admit_neediest());
 end $$;
