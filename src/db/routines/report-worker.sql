@@ -13,7 +13,7 @@ begin
 
   delete from workers where id = any(array(select id from workers where seen_at < now() - interval '10 s' for update skip locked));
   select sum(slots) into total from workers;
-  -- No tenant gets more than three quarters of the slots. Busy endpoints that have grown past their first
+  -- A tenant that is alone gets three quarters of the slots. Busy endpoints that have grown past their first
   -- two tickets divide 40%, so that endpoints which were healthy and then hang can't fill the workers.
   update capacity
   set swept_at = now(), tenant_share = greatest(1, total * 3 / 4),

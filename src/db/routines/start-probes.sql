@@ -10,6 +10,9 @@ declare
   job jsonb;
   jobs jsonb := '[]';
 begin
+  if due = '{}' then
+    return jobs;
+  end if;
   perform lock_tenants(due);
   for gate in select * from gates where endpoint_key = any(due) and probe_at <= now() loop
     if gate.probe_until < now() then
@@ -34,5 +37,6 @@ begin
       probe_count = probe_count + 1, probe_at = now() + probe_gap(probe_count + 1)
     where endpoint_key = gate.endpoint_key;
   end loop;
-  return jobs;
+  -- This counts the probes' tickets towards their tenants' shares.
+  return jobs || admit_deliveries(due);
 end $$;
