@@ -40,12 +40,12 @@ export async function listBacklog(
          count(*) filter (where stage = 'delayed') as delayed, min(event_key) filter (where lease is null) as oldest_key
        from open_deliveries group by endpoint_key
      ) counted
-     join gates g using (endpoint_key)
-     join endpoints e on e.key = endpoint_key and e.deleted_at is null
+     join lateral (select * from gates where endpoint_key = counted.endpoint_key limit 1) g on true
+     join lateral (select * from endpoints where key = counted.endpoint_key limit 1) e on e.deleted_at is null
      join tenants t on t.key = e.tenant_key
      join organizations o on o.id = t.organization_id
      join lateral (select received_at from events where key = oldest_key limit 1) oldest on true
-     order by waiting desc, endpoint_key limit $1 offset $2`,
+     order by waiting desc, e.key limit $1 offset $2`,
     [limit + 1, cursor],
   );
   const entries = rows.map(({ oldest, ...row }) => ({ ...row, oldestReceivedAt: new Date(oldest) }));

@@ -1,5 +1,6 @@
 import { purgeIncidents } from '../alerts/incidents.ts';
 import type { Session } from '../db/database.ts';
+import { withoutScans } from '../db/index-walk.ts';
 import { purgeGrants } from '../portal/grants.ts';
 import { forgetSources } from '../sources/forget-sources.ts';
 import { type Purged, type PurgeRun, purgeTenant } from './purge-tenant.ts';
@@ -34,13 +35,15 @@ export async function purge(db: Session, retentionMs: number, stopping?: AbortSi
 
 /** A deleted endpoint's row waits out any publish that was routed to it just before the deletion. */
 async function forgetDeleted(db: Session): Promise<void> {
-  await db.sql(`
+  // The planner expects a scan to meet a row of any endpoint soon, but these have none.
+  const remove = (statement: string): Promise<unknown> => withoutScans(db, (tx) => tx.sql(statement));
+  await remove(`
     delete from endpoints e
     where deleted_at < now() - interval '10 min'
       and (select min(endpoint_key) from deliveries where endpoint_key = e.key) is null
       and (select min(endpoint_key) from missed_events where endpoint_key = e.key) is null`);
   await forgetSources(db);
-  await db.sql(`
+  await remove(`
     delete from tenants t
     where organization_id is null
       and (select min(tenant_key) from sources where tenant_key = t.key) is null

@@ -6,7 +6,7 @@ import { storeEvents } from '../../src/events/store-events.ts';
 import { purge } from '../../src/retention/purge.ts';
 import { claimDeliveries, readmitDeliveries } from '../../src/sending/claim-deliveries.ts';
 import { recordResults } from '../../src/sending/record-results.ts';
-import { ENDPOINTS, HUGE, SMALL } from './skewed-data.ts';
+import { CROWD_GATES, ENDPOINTS, HUGE, SMALL } from './skewed-data.ts';
 
 const { busy, parked, ordered, troubled, small } = ENDPOINTS;
 const servicesOf = (db, jobs = []) => ({ db, enqueue: (more) => jobs.push(...more) });
@@ -49,6 +49,8 @@ const recording = (endpoint, outcome) => async (db, measure) => {
   expect(await measure(() => record(db, claims, outcome))).not.toEqual([]);
 };
 
+/** A sweep reads every gate three times, but no backlog. */
+const A_SWEEP = 500 + 3 * CROWD_GATES;
 const sweeping = (db) => sweep(servicesOf(db), randomUUID(), 100, true);
 
 const backlogTask = (kind, endpoint) => async (db, measure) => {
@@ -81,10 +83,32 @@ export const ROUTINE_SCENARIOS = [
       await measure(() => readmitDeliveries(servicesOf(db), promoted));
     },
   ],
-  ['sweeping', 500, (db, measure) => measure(() => sweeping(db))],
+  [
+    'recording the successes that free slots for a waiting tenant',
+    500,
+    async (db, measure) => {
+      await db.sql('update capacity set tenant_share = 3');
+      const claims = await claim(db, await publish(db, [small], SMALL));
+      await publish(db, [parked]);
+      await db.sql(`update gates set paused = true where endpoint_key = ${small}`);
+      expect(await measure(() => record(db, claims, 'delivered'))).toMatchObject([{ endpointKey: parked }]);
+    },
+  ],
+  [
+    'waking a rate-limited endpoint',
+    500,
+    async (db, measure) => {
+      await db.sql(`update gates set rate_limit = 1 where endpoint_key = ${parked}`);
+      await publish(db, [parked]);
+      await db.sql(`update gates set next_start_at = null where endpoint_key = ${parked}`);
+      const jobs = await measure(() => db.call('wake_endpoints', [parked]));
+      expect(jobs.map(({ kind }) => kind)).toEqual(['wake', 'deliver']);
+    },
+  ],
+  ['sweeping', A_SWEEP, (db, measure) => measure(() => sweeping(db))],
   [
     'sweeping up expired leases, a miscounted gate and a due probe',
-    500,
+    A_SWEEP,
     async (db, measure) => {
       await record(db, await claim(db, await publish(db, [troubled])), 'failed');
       await claim(db, await publish(db, [parked]));
@@ -100,6 +124,18 @@ export const ROUTINE_SCENARIOS = [
   ['two steps of a recovery', 16_000, backlogTask('recover', troubled)],
   ['two steps of an abandoning', 16_000, backlogTask('abandon', parked)],
   ['purging when nothing has expired', 200, (db, measure) => measure(() => purge(db, 2 * 86_400_000))],
+  [
+    'purging a deleted endpoint and a deleted tenant',
+    200,
+    async (db, measure) => {
+      await db.sql(`
+        insert into tenants (key, id, environment) values (4, 'gone', 'live');
+        insert into endpoints (key, tenant_key, id, url, event_types, profile, header_names, created_at, updated_at, deleted_at)
+        values (12, 4, 'gone', '', '{}', 'custas', '{}', now(), now(), now() - interval '1 hour')`);
+      await measure(() => purge(db, 2 * 86_400_000));
+      expect(await db.sql('select from tenants where key = 4')).toEqual([]);
+    },
+  ],
   [
     'purging a few expired events',
     500,

@@ -84,6 +84,21 @@ export function addHistory(db, from, to, columns) {
     from seeded where stage is not null`);
 }
 
+/** So many gates that reading them all shows. */
+export const CROWD_GATES = 2000;
+
+/** Twenty more tenants of a hundred endpoints each, with nothing to send. */
+function addCrowd(db) {
+  return db.sql(`
+    insert into tenants (key, id, organization_id, environment)
+    select key, key, (select organization_id from tenants where key = 1), key from generate_series(10, 9 + ${CROWD_GATES / 100}) key;
+    insert into endpoints (key, tenant_key, id, url, event_types, profile, header_names, created_at, updated_at)
+    select key, key / 100, key, 'https://example.com', '{*}', 'custas', '{}', now(), now()
+    from generate_series(1000, 999 + ${CROWD_GATES}) key;
+    insert into gates (endpoint_key, tenant_key, active, paused, suspended, auto_resume, ordered, max_concurrency)
+    select key, tenant_key, true, false, false, true, false, 10 from endpoints where key >= 1000`);
+}
+
 /** 36,000 deliveries, in which whatever is rare is also old. Each large group has at least 4,000. */
 export async function addSkewedHistory(db) {
   const { rare, parked, ordered, troubled, small, stuck, idle } = ENDPOINTS;
@@ -108,6 +123,7 @@ export async function addSkewedHistory(db) {
   ]) {
     await addHistory(db, from, to, columns);
   }
+  await addCrowd(db);
   await db.sql(`update gates set paused = true where endpoint_key = ${stuck}`);
   await db.sql(`select gin_clean_pending_list('events_by_subject')`);
 }

@@ -8,6 +8,6 @@ create function lock_tenants(endpoint_keys integer[]) returns void
 language plpgsql as $$
 begin
   perform from tenants
-  where key = any(array(select distinct tenant_key from gates where endpoint_key = any(endpoint_keys)))
+  where key = any(array(select distinct tenant_key + 0 from gates where endpoint_key = any(endpoint_keys)))
   order by key for no key update;
 end $$;
