@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { storeEvents } from '../../src/events/store-events.ts';
+import { readmitDeliveries } from '../../src/sending/claim-deliveries.ts';
 import { claim, record } from '../plans/routine-scenarios.ts';
 import { openTenants } from '../plans/skewed-data.ts';
 
@@ -32,7 +33,8 @@ async function reset(window = 1000) {
   queue = [];
   await lab.db.sql(`
     delete from open_deliveries; delete from busy_tenants;
-    update gates set tickets = 0, starved_at = null, paused = false, window_size = ${window};
+    update gates set tickets = 0, starved_at = null, paused = false, active = true, probe_at = null,
+      window_size = ${window};
     update capacity set tenant_share = ${SLOTS * 0.75}, endpoint_share = 1000`);
 }
 
@@ -120,6 +122,42 @@ test('the sweep mends a wrong count of busy tenants, and finds a backlog that no
   expect(held()).toEqual([0, 1, 0, 0, 0]);
   await lab.db.sql('update gates set paused = false');
   await expect.poll(() => sweep().then(held), { interval: 1 }).toEqual([0, 40, 1, 0, 0]);
+});
+
+test("probes keep to their tenants' shares, and a backlog doesn't shut them out", async () => {
+  await reset();
+  await lab.db.sql('update gates set paused = true where tenant_key > 12');
+  await publish(11, 200);
+  await publish(12, 200);
+  for (const tenant of [13, 14]) await publish(tenant, ENDPOINTS_EACH);
+  await lab.db.sql(`
+    update gates set paused = false, active = false, probe_at = now(), probe_until = 'infinity'
+    where tenant_key in (13, 14) or (tenant_key = 12 and tickets = 0 and endpoint_key = ${endpointsOf(12).at(-1)})`);
+  queue.push(...(await lab.db.call('start_probes')));
+  const [, backlogged, ...dead] = held();
+  expect(backlogged).toBe(16);
+  expect(sum(dead)).toBeLessThan(2 * ENDPOINTS_EACH - 2);
+  expect(Math.min(...dead.slice(0, 2))).toBeGreaterThan(0);
+});
+
+test("a twin of a retry's job leaves alone a failure that is recorded while it waits for a lock", async () => {
+  await reset();
+  await publish(11, 1);
+  await publish(12, 1);
+  const twins = queue.map((job) => ({ ...job, wasDelayed: true }));
+  const claims = await claim(lab.db, queue.slice(0, 1));
+  let readmitting = null;
+  await lab.db.transaction(async (tx) => {
+    await tx.sql('select from tenants where key = 12 for no key update');
+    readmitting = readmitDeliveries({ db: lab.db, enqueue: () => {} }, twins);
+    const waiting = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+    await expect.poll(() => lab.db.sql(waiting)).toHaveLength(1);
+    await record(lab.db, claims, 'failed');
+  });
+  expect(await readmitting).toEqual([false, true]);
+  expect(await lab.db.sql('select stage from open_deliveries where endpoint_key = 1100')).toEqual([
+    { stage: 'delayed' },
+  ]);
 });
 
 test('whatever the traffic, no tenant is shut out, the slots are never all taken, and all is delivered', async () => {

@@ -17,13 +17,14 @@ declare
   denied integer[] := '{}';
   jobs jsonb := '[]';
 begin
-  select tenant_share as alone, endpoint_share, (select coalesce(sum(tickets), 0) from busy_tenants) as busy
+  select tenant_share as alone, endpoint_share, (select coalesce(sum(tickets), 0) from listed_tenants()) as busy
   into shares from capacity where id;
   for tenant in
-    select tenant_key as key, array_agg(endpoint_key) as named,
-      (select sum(tickets) from gates where tenant_key = g.tenant_key) as tickets,
-      coalesce((select tickets from busy_tenants where tenant_key = g.tenant_key), 0) as listed
-    from gates g where endpoint_key = any(endpoint_keys) group by tenant_key
+    select key, named, (select sum(tickets) from gates where tenant_key = key) as tickets,
+      coalesce((select tickets from busy_tenants where tenant_key = key), 0) as listed
+    from (
+      select tenant_key + 0 as key, array_agg(endpoint_key) as named from gates where endpoint_key = any(endpoint_keys) group by 1
+    ) owners
   loop
     held := tenant.tickets;
     share := tenant_share(shares.alone, shares.busy - tenant.listed);

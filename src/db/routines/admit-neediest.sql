@@ -10,7 +10,7 @@ begin
   -- five sixths of what is free, so four are enough.
   neediest := array(
     select tenant_key
-    from (select *, sum(tickets) over () - tickets as others from busy_tenants) listed
+    from (select *, sum(tickets) over () - tickets as others from listed_tenants()) listed
     where held_back and tenant_share(alone, others) > tickets * 1.5
     order by tickets, tenant_key limit 4);
   if neediest = '{}' then

@@ -9,7 +9,7 @@ declare
   unsettled integer[];
   locked integer[];
 begin
-  select tenant_share as alone, endpoint_share, (select sum(tickets) from busy_tenants) as busy
+  select tenant_share as alone, endpoint_share, (select sum(tickets) from listed_tenants()) as busy
   into shares from capacity where id;
 
   select array_agg(endpoint_key) into miscounted from (
@@ -30,7 +30,7 @@ begin
 
   -- A tenant with starved gates is always listed as busy.
   select array_agg(tenant_key), stuck || array_agg(any_gate) into unsettled, stuck
-  from busy_tenants listed, lateral (
+  from listed_tenants() listed, lateral (
     select sum(tickets) as held, bool_or(starved_at is not null) as starved, min(endpoint_key) as any_gate
     from gates where tenant_key = listed.tenant_key) own
   where held is distinct from tickets or (starved and held < tenant_share(shares.alone, shares.busy - tickets));

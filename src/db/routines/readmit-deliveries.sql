@@ -23,6 +23,8 @@ begin
     select *, probe or (select true from events where key = o.event_key and erased_at is not null) is not null as withdraw
     from open_deliveries o
     where delivery_id = any(ids) and job_number = any(job_numbers) and lease is null
+      -- The tenant of one that was still leased a moment ago is not locked.
+      and endpoint_key + 0 = any(endpoint_keys)
       and (job_number = any(delayed_numbers) or stage <> 'delayed' or due_at <= clock_timestamp())
     for update skip locked
   ) presented;
