@@ -1,12 +1,17 @@
-import type { JobsOptions } from 'bullmq';
+import type { Job as BullJob, JobsOptions } from 'bullmq';
 import { OWN_TROUBLE_RETRY_MS } from '../src/sending/make-attempt.ts';
+
+/** How far two workers' clocks may differ without a retry being taken for early. */
+const CLOCK_SLACK_MS = 1000;
+/** BullMQ forgets a job's due time when it is promoted, but keeps this message, which Bull Board shows. */
+const NOT_YET = 'The attempt did not succeed, and the delivery log says why. The next is due at ';
 
 /** Thrown by a job whose delivery has been recorded as due again after `delayMs`. */
 export class RetryLater extends Error {
   readonly delayMs: number;
 
   constructor(delayMs: number) {
-    super('The attempt did not succeed. The delivery log says why.');
+    super(NOT_YET + new Date(Date.now() + delayMs).toISOString());
     this.delayMs = delayMs;
   }
 }
@@ -20,4 +25,16 @@ export const RETRIED_BY_RECORD: JobsOptions = { attempts: 2 ** 30, backoff: { ty
  */
 export function backoffStrategy(_attemptsMade: number, _type?: string, error?: Error): number {
   return error instanceof RetryLater ? error.delayMs : OWN_TROUBLE_RETRY_MS;
+}
+
+/**
+ * How far ahead a retry may be due for this job to send it now, and 0 if the job was never delayed. A promoted
+ * job has the rest of its own gap. One from an old snapshot of Redis has waited out an earlier gap, and has none.
+ */
+export function leadMsOf({ attemptsMade, opts, timestamp, failedReason }: BullJob): number {
+  if (attemptsMade === 0 && !opts.delay) return 0;
+  const dueAt = failedReason?.startsWith(NOT_YET)
+    ? Date.parse(failedReason.slice(NOT_YET.length))
+    : timestamp + (opts.delay ?? 0);
+  return Math.max(0, dueAt - Date.now()) + CLOCK_SLACK_MS;
 }

@@ -2,7 +2,7 @@ import { type Job as BullJob, type Queue, Worker } from 'bullmq';
 import type { z } from 'zod';
 import { describeError } from '../src/db/database-errors.ts';
 import type { Logger } from '../src/logger.ts';
-import { backoffStrategy, RetryLater } from './backoff.ts';
+import { backoffStrategy, leadMsOf, RetryLater } from './backoff.ts';
 import { CatchUp } from './catch-up.ts';
 import type { Queues } from './queues.ts';
 import { connectPatiently } from './redis.ts';
@@ -18,7 +18,7 @@ interface ConsumerOptions<Data> {
   data: z.ZodType<Data>;
   /** Resolves to a delay in milliseconds if the job is to run again. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most handlers have nothing to return
-  handle(data: Data, wasDelayed: boolean, freeSlots: () => number): Promise<number | void>;
+  handle(data: Data, leadMs: number, freeSlots: () => number): Promise<number | void>;
 }
 
 /** How long to wait for Redis to take the last jobs' endings. The sweeper mends any that it didn't. */
@@ -42,7 +42,7 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
     if (!parsed.success) return;
     // Catching up may borrow a slot for which the worker's own loop is already fetching a job.
     while (freeSlots() <= 0) await new Promise<void>((go) => waitingForSlot.push(go));
-    const handling = options.handle(parsed.data, job.attemptsMade > 0 || Boolean(job.opts.delay), freeSlots);
+    const handling = options.handle(parsed.data, leadMsOf(job), freeSlots);
     inHand.add(handling);
     const delayMs = await handling
       .catch((error: unknown) => {
@@ -64,7 +64,7 @@ export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOpti
     concurrency: options.concurrency,
     settings: { backoffStrategy },
     // A stalled job is dropped, and the sweeper adds it again when PostgreSQL says that it is due. Run
-    // again by BullMQ, a retry whose failure was recorded would look promoted, and skip its gap.
+    // again by BullMQ, a promoted retry whose failure was recorded could skip its next gap too.
     maxStalledCount: 0,
     lockDuration: 15_000,
     stalledInterval: 2500,

@@ -11,9 +11,9 @@ export function startDelivering(services: WorkerServices, stopping: AbortSignal)
     queue: queues.deliveries,
     concurrency: settings.WORKER_CONCURRENCY,
     data: deliveryQueueJob,
-    handle: (job, wasDelayed, freeSlots) =>
+    handle: (job, leadMs, freeSlots) =>
       job.kind === 'deliver'
-        ? sender.deliver(job, wasDelayed, freeSlots)
+        ? sender.deliver(job, leadMs, freeSlots)
         : db.call<Job[]>('wake_endpoints', [job.endpointKey]).then(enqueue),
   });
   return { stop: () => consumer.stop().finally(() => sender.close()) };

@@ -8,8 +8,8 @@ export const LEASE_MS = 30_000;
 export type DueDelivery = Pick<DeliveryJob, 'deliveryId' | 'jobNumber'>;
 
 export interface Readmission extends DueDelivery {
-  /** The job has waited out a retry's gap, or someone has promoted it. */
-  wasDelayed: boolean;
+  /** A retry that is due later than this keeps its time. */
+  leadMs: number;
 }
 
 /** A leased delivery, with its event and its endpoint as they were at the claim. */
@@ -72,7 +72,7 @@ export async function readmitDeliveries({ db, enqueue }: Services, due: Readmiss
   const { kept, jobs } = await db.call<{ kept: number[]; jobs: Job[] }>(
     'readmit_deliveries',
     ...columnsOf(due),
-    due.filter(({ wasDelayed }) => wasDelayed).map(({ jobNumber }) => jobNumber),
+    due.map(({ leadMs }) => leadMs),
   );
   enqueue(jobs);
   const ticketed = new Set(kept);

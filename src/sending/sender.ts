@@ -23,16 +23,15 @@ const CARRIED_BATCH_SIZE = 100;
 /** After this a job ends, so that a backlog spreads over the workers again and a paused queue takes effect. */
 const GO_ON_FOR_MS = 3000;
 
-/** How a delivery came into a job's hands. */
-type Arrival = 'queued' | 'delayed' | 'carried';
+type ClaimLane = Batcher<DueDelivery, Claim | undefined>;
 type Due = Omit<DeliveryJob, 'delayMs'>;
 
 /** Takes a delivery's job through its three steps: claim, attempt, record. */
 export class Sender {
   readonly #services: Services;
   readonly #stopping: AbortSignal;
-  readonly #claims: Batcher<DueDelivery, Claim | undefined>;
-  readonly #carriedClaims: Batcher<DueDelivery, Claim | undefined>;
+  readonly #claims: ClaimLane;
+  readonly #carriedClaims: ClaimLane;
   readonly #readmissions: Batcher<Readmission, boolean>;
   readonly #recorder: Recorder;
   readonly #stalls = new StallWatch();
@@ -60,14 +59,16 @@ export class Sender {
    * its cost. So a young job goes on with that delivery itself. If this worker dies first, the sweeper finds
    * a ticket without a job, as it would if adding the job had failed.
    */
-  async deliver(job: Due, wasDelayed: boolean, freeSlots: () => number): Promise<number | undefined> {
+  async deliver(job: Due, leadMs: number, freeSlots: () => number): Promise<number | undefined> {
     const goOnUntil = performance.now() + GO_ON_FOR_MS;
     // With every slot taken, the queue may hold others' jobs, and they come first.
     const mayGoOn = (): boolean =>
       freeSlots() > 0 && !this.#stopping.aborted && performance.now() < goOnUntil;
-    const first = await this.#send(job, wasDelayed ? 'delayed' : 'queued', mayGoOn);
+    // Only a job that was delayed has a lead, and its delivery gave up its ticket then.
+    if (leadMs > 0 && !(await this.#readmissions.add({ ...job, leadMs }))) return undefined;
+    const first = await this.#send(job, this.#claims, mayGoOn);
     for (let due = first.next; due; ) {
-      const { next, retryInMs } = await this.#send(due, 'carried', mayGoOn);
+      const { next, retryInMs } = await this.#send(due, this.#carriedClaims, mayGoOn);
       // Its retry needs a job of its own, which says whose it is.
       if (retryInMs !== undefined) this.#services.enqueue([{ ...due, delayMs: retryInMs }]);
       due = next;
@@ -81,10 +82,10 @@ export class Sender {
 
   async #send(
     job: Due,
-    arrival: Arrival,
+    lane: ClaimLane,
     mayGoOn: () => boolean,
   ): Promise<{ retryInMs?: number; next?: DeliveryJob }> {
-    const claim = await this.#claim(job, arrival);
+    const claim = await this.#claim(job, lane);
     if (!claim) return {};
     const result = await makeAttempt(this.#services, this.#stalls, claim);
     const goesOn = result.outcome === 'delivered' && mayGoOn();
@@ -95,15 +96,12 @@ export class Sender {
     return { retryInMs: written && !claim.probe ? result.retryInMs : undefined, next };
   }
 
-  async #claim(job: Due, arrival: Arrival): Promise<Claim | undefined> {
-    // A delivery gave up its ticket when it was delayed.
-    if (arrival === 'delayed' && !(await this.#readmissions.add({ ...job, wasDelayed: true })))
-      return undefined;
+  async #claim(job: Due, lane: ClaimLane): Promise<Claim | undefined> {
     // The delivery keeps its ticket, and the sweeper gives it a job again.
     if (this.#stopping.aborted) return undefined;
-    const claim = await (arrival === 'carried' ? this.#carriedClaims : this.#claims).add(job);
+    const claim = await lane.add(job);
     if (claim) return claim;
-    return (await this.#readmissions.add({ ...job, wasDelayed: false })) ? this.#claims.add(job) : undefined;
+    return (await this.#readmissions.add({ ...job, leadMs: 0 })) ? this.#claims.add(job) : undefined;
   }
 
   #log(claim: Claim, result: AttemptResult, recorded: boolean): void {

@@ -109,6 +109,14 @@ describe.concurrent('attempts', () => {
     await deliveryOf(tenant, id, { attemptCount: 1, nextAttemptAt: delivery.nextAttemptAt });
   });
 
+  test('nor does a job that has waited out an earlier gap, as one from an old snapshot of Redis has', async () => {
+    const { tenant, receiver, id, delivery, job } = await withRetryWaiting();
+    const old = await platform.queue().add(job.name, job.data, { removeOnComplete: true, delay: 1 });
+    await eventually(() => old.getState(), 'unknown');
+    expect(receiver.requests).toHaveLength(1);
+    await deliveryOf(tenant, id, { attemptCount: 1, nextAttemptAt: delivery.nextAttemptAt });
+  });
+
   test('a waiting retry honours a new URL, secret and header', async () => {
     const { tenant, receiver, endpoint, id, job } = await withRetryWaiting();
     const moved = await platform.startReceiver();

@@ -62,7 +62,7 @@ export async function startEngine(db, { endpoints, tenantShare }) {
         refused.length > 0
           ? await readmitDeliveries(
               services,
-              refused.map((job) => ({ ...job, wasDelayed: true })),
+              refused.map((job) => ({ ...job, leadMs: 86_400_000 })),
             )
           : [];
       const again = refused.filter((_, index) => kept[index]);

@@ -79,7 +79,7 @@ export const ROUTINE_SCENARIOS = [
     async (db, measure) => {
       const jobs = await publish(db, [parked]);
       await record(db, await claim(db, jobs), 'failed');
-      const promoted = jobs.map((job) => ({ ...job, wasDelayed: true }));
+      const promoted = jobs.map((job) => ({ ...job, leadMs: 86_400_000 }));
       await measure(() => readmitDeliveries(servicesOf(db), promoted));
     },
   ],

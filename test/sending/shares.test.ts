@@ -144,7 +144,7 @@ test("a twin of a retry's job leaves alone a failure that is recorded while it w
   await reset();
   await publish(11, 1);
   await publish(12, 1);
-  const twins = queue.map((job) => ({ ...job, wasDelayed: true }));
+  const twins = queue.map((job) => ({ ...job, leadMs: 86_400_000 }));
   const claims = await claim(lab.db, queue.slice(0, 1));
   let readmitting = null;
   await lab.db.transaction(async (tx) => {

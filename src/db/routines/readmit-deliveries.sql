@@ -2,9 +2,9 @@
 -- Each delivery goes to the gate again. One that gets a ticket keeps its job, whose number is returned
 -- in `kept`; the others are parked.
 --
--- Only a job that was delayed can have been promoted. If another finds a retry that is not yet due, a twin of
--- it has made the attempt, and the retry keeps its time.
-create function readmit_deliveries(ids uuid[], job_numbers bigint[], delayed_numbers bigint[]) returns jsonb
+-- A job may bring a retry forward by no more than its lead, which comes of being promoted. If the retry is due
+-- later, a twin of the job has made the attempt that this one waited for.
+create function readmit_deliveries(ids uuid[], job_numbers bigint[], leads_ms float8[]) returns jsonb
 language plpgsql as $$
 declare
   endpoint_keys constant integer[] := array(
@@ -25,7 +25,8 @@ begin
     where delivery_id = any(ids) and job_number = any(job_numbers) and lease is null
       -- The tenant of one that was still leased a moment ago is not locked.
       and endpoint_key + 0 = any(endpoint_keys)
-      and (job_number = any(delayed_numbers) or stage <> 'delayed' or due_at <= clock_timestamp())
+      and (stage <> 'delayed' or due_at <= clock_timestamp() or due_at - clock_timestamp() <= interval '1 ms' * (
+        select max(lead) from unnest(job_numbers, leads_ms) job(number, lead) where number = o.job_number))
     for update skip locked
   ) presented;
 
