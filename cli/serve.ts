@@ -1,3 +1,4 @@
+import { leaveRoomForYoungObjects } from '../src/heap-growth.ts';
 import { createLogger, type Logger } from '../src/logger.ts';
 import { readSettings } from '../src/settings/read-settings.ts';
 import type { Settings } from '../src/settings/settings-schema.ts';
@@ -9,6 +10,7 @@ type Start = (settings: Settings, log: Logger) => Promise<{ stop(): Promise<void
 
 /** Runs a server process until SIGTERM or SIGINT. */
 export async function serve(role: 'api' | 'worker', start: Start): Promise<never> {
+  leaveRoomForYoungObjects();
   const settings = readSettings(process.env, role);
   const log = createLogger(settings.LOG_LEVEL);
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));

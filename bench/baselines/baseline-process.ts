@@ -2,6 +2,7 @@ import { serve } from '@hono/node-server';
 import { Queue, Worker } from 'bullmq';
 import { Hono } from 'hono';
 import { Redis } from 'ioredis';
+import { leaveRoomForYoungObjects } from '../../src/heap-growth.ts';
 import { answerParent } from '../child.ts';
 import type { EndpointSpec } from '../contender.ts';
 import type { Baseline, PublishedEvent } from './baseline.ts';
@@ -10,6 +11,7 @@ import { plain } from './plain.ts';
 
 export type ApiQuestion = { held: boolean } | { tenant: string; spec: EndpointSpec; secret: string };
 
+leaveRoomForYoungObjects();
 const { BASELINE = '', ROLE, PORT, DATABASE_URL = '', REDIS_URL = '' } = process.env;
 const connection = new Redis(REDIS_URL, { maxRetriesPerRequest: null });
 // Redis goes only when the benchmark is over.
