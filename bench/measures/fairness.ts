@@ -64,35 +64,31 @@ export async function* fairness(lab: Lab): AsyncGenerator<Finding> {
   const { product, ceiling, receiver, otherReceiver: other, runs } = lab;
   const watched = await product.addTenant(endpointsOn(receiver, 100));
   const bare = await ceiling.addTenant(endpointsOn(receiver, 100));
-  for (const tenant of [watched, bare]) await latency(lab, tenant, WARM_UP_SECONDS);
+  // The upkeep that earlier measures have earned must not fall into the quiet.
+  await product.forgetDeleted();
+  for (const tenant of [bare, watched]) await latency(lab, tenant, WARM_UP_SECONDS);
 
-  const quiet = await alternate(runs, {
-    product: () => latency(lab, watched, QUIET_SECONDS),
+  const hanging = (): EndpointSpec[] => endpointsOn(other, 100, 'never');
+  const trials = await alternate(runs, {
+    quiet: () => latency(lab, watched, QUIET_SECONDS),
     ceiling: () => latency(lab, bare, QUIET_SECONDS),
+    hang: () => disturbed(lab, watched, { tenants: [hanging(), hanging()], eventsEach: 5000, waiting: true }),
+    pour: () => disturbed(lab, watched, { tenants: [endpointsOn(other, 1, 1000)], eventsEach: 100_000 }),
+    burst: () =>
+      disturbed(lab, watched, { tenants: [endpointsOn(other, 50)], eventsEach: 20_000, allArrive: true }),
   });
-  const [p50, p99] = percentiles('', quiet.product);
-  const [bareP50, bareP99] = percentiles('ceiling ', quiet.ceiling);
+  const [p50, p99] = percentiles('', trials.quiet);
+  const [bareP50, bareP99] = percentiles('ceiling ', trials.ceiling);
   yield {
     measure: 'quiet: publish to arrival, 200 events a second over 100 endpoints',
     figures: [p50, p99, bareP50, bareP99],
     checks: [within(p50, 5, bareP50), within(p99, 30, bareP99)],
   };
 
-  const hanging = (): EndpointSpec[] => endpointsOn(other, 100, 'never');
-  const troubled = await alternate(runs, {
-    hang: () => disturbed(lab, watched, { tenants: [hanging(), hanging()], eventsEach: 5000, waiting: true }),
-    pour: () => disturbed(lab, watched, { tenants: [endpointsOn(other, 1, 1000)], eventsEach: 100_000 }),
-    burst: () =>
-      disturbed(lab, watched, { tenants: [endpointsOn(other, 50)], eventsEach: 20_000, allArrive: true }),
-  });
   for (const [measure, results, ms] of [
-    ['the same, while 200 other endpoints hang with 50 deliveries each', troubled.hang, 100],
-    [
-      'the same, while another tenant pours 100,000 events into an endpoint that takes 1 s',
-      troubled.pour,
-      100,
-    ],
-    ['the same, while another tenant bursts 20,000 events to 50 fast endpoints', troubled.burst, 250],
+    ['the same, while 200 other endpoints hang with 50 deliveries each', trials.hang, 100],
+    ['the same, while another tenant pours 100,000 events into an endpoint that takes 1 s', trials.pour, 100],
+    ['the same, while another tenant bursts 20,000 events to 50 fast endpoints', trials.burst, 250],
   ] as const) {
     const figures = percentiles('', results);
     yield { measure, figures, checks: [within(figures[1], ms, { ...p99, name: 'quiet' })] };
