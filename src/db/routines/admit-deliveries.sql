@@ -72,13 +72,15 @@ begin
   if served <> '{}' then
     update gates set tickets = tickets + count, starved_at = null
     from unnest(served, served_counts) served(key, count) where endpoint_key = key;
+    -- Jobs go endpoint by endpoint. In the order of their events, a page's deliveries would all be recorded in
+    -- one commit, and the page has room to update only a fifth of them in place.
     with issued as (
       update open_deliveries o
       set stage = 'ticketed', due_at = clock, job_number = coalesce(job_number, nextval('work_numbers'))
       where delivery_id = any(ticketed)
-      returning event_key, delivery_job(o) as job
+      returning endpoint_key, event_key, delivery_job(o) as job
     )
-    select jobs || coalesce(jsonb_agg(job order by event_key), '[]') into jobs from issued;
+    select jobs || coalesce(jsonb_agg(job order by endpoint_key, event_key), '[]') into jobs from issued;
   end if;
   if denied <> '{}' then
     update gates g set starved_at = clock
