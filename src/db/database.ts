@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { type EntityManager, MikroORM, type Options } from '@mikro-orm/postgresql';
 import { CompiledQuery } from 'kysely';
@@ -21,16 +22,19 @@ export interface DatabaseOptions {
 /** A way into PostgreSQL: the pool, or one transaction. */
 export class Session {
   readonly #em: EntityManager;
+  readonly #pool: Pool | undefined;
   readonly #beforeCall: string;
 
-  constructor(em: EntityManager, beforeCall = '') {
+  /** A transaction has no `pool`. */
+  constructor(em: EntityManager, pool?: Pool, beforeCall = '') {
     this.#em = em;
+    this.#pool = pool;
     this.#beforeCall = beforeCall;
   }
 
   /** The same way in, on which a `call` fails if it has to wait this long for a lock. */
   withLockTimeout(ms: number): Session {
-    return new Session(this.#em, `set_config('lock_timeout', '${ms}', true), `);
+    return new Session(this.#em, this.#pool, `set_config('lock_timeout', '${ms}', true), `);
   }
 
   /** In a transaction, always the same manager. Outside one, a fresh manager each time it is read. */
@@ -44,10 +48,22 @@ export class Session {
     return result.rows;
   }
 
+  /** The same for a text that runs again and again: each connection of the pool parses and plans it only once. */
+  async prepared<Row>(text: string, parameters: unknown[]): Promise<Row[]> {
+    if (!this.#pool) return this.sql(text, parameters);
+    // `pool.query` would close the connection after any error, a lock timeout too.
+    const client = await this.#pool.connect();
+    try {
+      return (await client.query({ name: hash('sha1', text), text, values: parameters })).rows;
+    } finally {
+      client.release();
+    }
+  }
+
   /** Calls one of the functions in `routines/` that returns a single value. */
   async call<Result>(routine: string, ...parameters: unknown[]): Promise<Result> {
     const places = parameters.map((_, index) => `$${index + 1}`).join(', ');
-    const [row] = await this.sql<{ result: Result }>(
+    const [row] = await this.prepared<{ result: Result }>(
       `select ${this.#beforeCall}${routine}(${places}) as result`,
       parameters,
     );
@@ -61,26 +77,35 @@ export class Session {
 
 export class Database extends Session {
   readonly #orm: Pick<MikroORM, 'close'>;
+  readonly #pool: Pool | undefined;
 
   constructor(url: string, options: DatabaseOptions = {}) {
     const all = { statementTimeoutMs: STATEMENT_TIMEOUT_MS, lockTimeoutMs: 0, greetingSql: '', ...options };
+    let ownPool: Pool | undefined;
     const orm = new MikroORM(
       ormOptions(url, {
         // An idle process keeps one connection, and with it whatever its greeting announces.
         min: 1,
         max: 20,
         idleTimeoutMillis: 60_000,
-        onPoolCreated: (pool: Pool) =>
-          dropSilentConnections(pool, all.statementTimeoutMs + SILENCE_MARGIN_MS),
+        onPoolCreated: (pool: Pool) => {
+          ownPool = pool;
+          dropSilentConnections(pool, all.statementTimeoutMs + SILENCE_MARGIN_MS);
+        },
         onConnect: (client: PoolClient) => onConnect(client, all),
       }),
     );
-    super(orm.em.fork());
+    // This makes the pool, which connects when it is first used.
+    orm.em.getKysely();
+    super(orm.em.fork(), ownPool);
     this.#orm = orm;
+    this.#pool = ownPool;
   }
 
-  close(): Promise<void> {
-    return this.#orm.close(true);
+  async close(): Promise<void> {
+    await this.#orm.close(true);
+    // The ORM ends only a pool that it has used.
+    if (!this.#pool?.ending) await this.#pool?.end();
   }
 }
 

@@ -54,7 +54,7 @@ function columnsOf(due: DueDelivery[]): [string[], number[]] {
 
 export async function claimDeliveries({ db }: Services, due: DueDelivery[]): Promise<(Claim | undefined)[]> {
   const leaseEndsAt = performance.now() + LEASE_MS;
-  const rows = await db.sql<Claim>('select * from claim_deliveries($1, $2, $3)', [
+  const rows = await db.prepared<Claim>('select * from claim_deliveries($1, $2, $3)', [
     ...columnsOf(due),
     `${LEASE_MS} ms`,
   ]);
