@@ -14,6 +14,13 @@ export function queuePrefix(installationId: string): string {
   return `hookwright:${installationId}`;
 }
 
+/** A lone job is spared the pipeline that `addBulk` builds. */
+async function addAll(queue: Queue, jobs: ReturnType<typeof toBullJob>[]): Promise<void> {
+  const [first] = jobs;
+  if (jobs.length > 1) await queue.addBulk(jobs);
+  else if (first) await queue.add(first.name, first.data, first.opts);
+}
+
 export class Queues {
   readonly url: string;
   readonly prefix: string;
@@ -51,9 +58,9 @@ export class Queues {
     const alerts = jobs.filter(({ kind }) => kind === 'alert').map(toBullJob);
     const deliveries = jobs.filter(({ kind }) => kind === 'deliver' || kind === 'wake').map(toBullJob);
     await Promise.all([
-      deliveries.length > 0 && this.deliveries.addBulk(deliveries),
-      backlog.length > 0 && this.backlog.addBulk(backlog),
-      alerts.length > 0 && this.alerts.addBulk(alerts),
+      addAll(this.deliveries, deliveries),
+      addAll(this.backlog, backlog),
+      addAll(this.alerts, alerts),
     ]);
   }
 
