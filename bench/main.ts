@@ -14,6 +14,7 @@ import { purge } from './measures/purge.ts';
 import { scaling } from './measures/scaling.ts';
 import { stored } from './measures/stored.ts';
 import { throughput } from './measures/throughput.ts';
+import { watchStolenCpu } from './usage.ts';
 
 const USUAL = { cost, throughput, fairness, scaling, outbox };
 // In this order, the first starts on an empty database and the second removes the history that it leaves.
@@ -60,16 +61,20 @@ try {
   const settings = await describe(lab);
   print(`${JSON.stringify(settings)}\n\n| measure | median (lowest–highest) | result |\n| --- | --- | --- |`);
   const findings: Finding[] = [];
+  const stolenPercent: Record<string, number> = {};
   for (const name of options.only ?? Object.keys(options.large ? LARGE : USUAL)) {
+    const stolen = watchStolenCpu();
     for await (const finding of MEASURES[name]?.(lab) ?? []) {
       findings.push(finding);
       print(tableRow(finding));
     }
+    stolenPercent[name] = Number(stolen().toFixed(1));
   }
   const seconds = Math.round(process.uptime());
-  console.log(
-    options.json ? JSON.stringify({ settings, seconds, findings }, null, 2) : `\nIt took ${seconds} s.`,
+  print(
+    `\nIt took ${seconds} s. The host withheld this percentage of the CPU: ${JSON.stringify(stolenPercent)}`,
   );
+  if (options.json) console.log(JSON.stringify({ settings, seconds, stolenPercent, findings }, null, 2));
   // npm runs scripts at the top of the checkout, but a file argument means where the user stood.
   if (options.chart) writeFileSync(resolve(process.env.INIT_CWD ?? '', options.chart), drawChart(findings));
 } catch (error) {

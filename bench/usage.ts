@@ -59,3 +59,14 @@ export async function cpuDuring(lab: Lab, work: () => Promise<unknown>): Promise
   const parts = Object.keys(after) as (keyof Usage)[];
   return Object.fromEntries(parts.map((part) => [part, after[part] - before[part]])) as Usage;
 }
+
+/** Starts a watch on the machine. It gives the percentage of the CPU that a virtual machine's host has withheld since. */
+export function watchStolenCpu(): () => number {
+  // After the name come the ticks of each kind, of which the eighth is stolen.
+  const read = (): number[] => readFileSync('/proc/stat', 'utf8').split(/\s+/, 9).slice(1).map(Number);
+  const before = read();
+  return () => {
+    const ticks = read().map((count, kind) => count - (before[kind] as number));
+    return (100 * (ticks[7] as number)) / ticks.reduce((sum, count) => sum + count);
+  };
+}
