@@ -22,19 +22,19 @@ export interface DatabaseOptions {
 /** A way into PostgreSQL: the pool, or one transaction. */
 export class Session {
   readonly #em: EntityManager;
-  readonly #pool: Pool | undefined;
+  protected readonly pool: Pool | undefined;
   readonly #beforeCall: string;
 
   /** A transaction has no `pool`. */
   constructor(em: EntityManager, pool?: Pool, beforeCall = '') {
     this.#em = em;
-    this.#pool = pool;
+    this.pool = pool;
     this.#beforeCall = beforeCall;
   }
 
   /** The same way in, on which a `call` fails if it has to wait this long for a lock. */
   withLockTimeout(ms: number): Session {
-    return new Session(this.#em, this.#pool, `set_config('lock_timeout', '${ms}', true), `);
+    return new Session(this.#em, this.pool, `set_config('lock_timeout', '${ms}', true), `);
   }
 
   /** In a transaction, always the same manager. Outside one, a fresh manager each time it is read. */
@@ -50,9 +50,9 @@ export class Session {
 
   /** The same for a text that runs again and again: each connection of the pool parses and plans it only once. */
   async prepared<Row>(text: string, parameters: unknown[]): Promise<Row[]> {
-    if (!this.#pool) return this.sql(text, parameters);
+    if (!this.pool) return this.sql(text, parameters);
     // `pool.query` would close the connection after any error, a lock timeout too.
-    const client = await this.#pool.connect();
+    const client = await this.pool.connect();
     try {
       return (await client.query({ name: hash('sha1', text), text, values: parameters })).rows;
     } finally {
@@ -77,7 +77,6 @@ export class Session {
 
 export class Database extends Session {
   readonly #orm: Pick<MikroORM, 'close'>;
-  readonly #pool: Pool | undefined;
 
   constructor(url: string, options: DatabaseOptions = {}) {
     const all = { statementTimeoutMs: STATEMENT_TIMEOUT_MS, lockTimeoutMs: 0, greetingSql: '', ...options };
@@ -99,13 +98,12 @@ export class Database extends Session {
     orm.em.getKysely();
     super(orm.em.fork(), ownPool);
     this.#orm = orm;
-    this.#pool = ownPool;
   }
 
   async close(): Promise<void> {
     await this.#orm.close(true);
     // The ORM ends only a pool that it has used.
-    if (!this.#pool?.ending) await this.#pool?.end();
+    if (!this.pool?.ending) await this.pool?.end();
   }
 }
 
