@@ -18,7 +18,9 @@ export const clock = {
     }
   },
   hold() {
-    heldAt ??= real.now();
+    // In whole milliseconds, or rounding could leave a timer just beyond a leap of its own length.
+    heldAt ??= Math.ceil(real.now());
+    aheadMs = Math.ceil(aheadMs);
     for (const timer of pending) timer.arm();
   },
   release() {
