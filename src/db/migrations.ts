@@ -17,6 +17,7 @@ import { Migration015ExpiryNotices } from './migrations/015-expiry-notices.ts';
 import { Migration016RateLimits } from './migrations/016-rate-limits.ts';
 import { Migration017Releases } from './migrations/017-releases.ts';
 import { Migration018Traces } from './migrations/018-traces.ts';
+import { Migration019SentRequests } from './migrations/019-sent-requests.ts';
 
 export interface NamedMigration {
   name: string;
@@ -45,4 +46,5 @@ export const MIGRATIONS: NamedMigration[] = [
   { name: '016-rate-limits', class: Migration016RateLimits },
   { name: '017-releases', class: Migration017Releases },
   { name: '018-traces', class: Migration018Traces },
+  { name: '019-sent-requests', class: Migration019SentRequests },
 ];

@@ -24,7 +24,7 @@ begin
       where endpoint_key = gate.endpoint_key and event_key > after and noted_at >= last_success
         and not (gate.ordered and key_is_busy(gate.endpoint_key, event_key))
       order by event_key limit 1;
-      chosen := (create_deliveries(gate.endpoint_key, array[event]))[1];
+      chosen := (create_deliveries(gate.endpoint_key, array[event], 'recover'))[1];
     else
       select event_key, id into event, chosen from deliveries d
       where endpoint_key = gate.endpoint_key and bad_status = 'abandoned' and event_key + 0 > after

@@ -24,7 +24,7 @@ begin
   end if;
 
   if afresh then
-    if restart_deliveries(array[delivery], false) = '{}' then
+    if restart_deliveries(array[delivery], 'replay', false) = '{}' then
       return '{"refused": "not_found"}';
     end if;
   else

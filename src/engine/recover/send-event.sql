@@ -6,7 +6,7 @@ declare
 begin
   perform lock_tenants(tenants_of(array[endpoint]));
   if exists(select from endpoints where key = endpoint and deleted_at is null) then
-    ids := create_deliveries(endpoint, array[event]);
+    ids := create_deliveries(endpoint, array[event], 'send');
   end if;
   return case when ids <> '{}' then jsonb_build_object('deliveryId', ids[1], 'jobs', reschedule_deliveries(ids)) end;
 end $$;

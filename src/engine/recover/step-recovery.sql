@@ -42,7 +42,7 @@ begin
       and is_only_abandoned(task.endpoint_key, event_key)
     order by event_key, id desc)
   into seen, task.delivery_cursor, changed;
-  changed := hurried || restart_deliveries(changed, automatic);
+  changed := hurried || restart_deliveries(changed, 'recover', automatic);
 
   if seen < step_size then
     select count(*), coalesce(max(event_key), task.event_cursor), array_agg(event_key) filter (
@@ -52,7 +52,7 @@ begin
       select * from missed_events where endpoint_key = task.endpoint_key and event_key > task.event_cursor
       order by event_key limit step_size
     ) page;
-    changed := changed || create_deliveries(task.endpoint_key, event_keys);
+    changed := changed || create_deliveries(task.endpoint_key, event_keys, 'recover');
   end if;
 
   update endpoint_tasks set delivery_cursor = task.delivery_cursor, event_cursor = task.event_cursor where key = task.key;
