@@ -10,11 +10,12 @@ type Start = (settings: Settings, log: Logger) => Promise<{ stop(): Promise<void
 
 /** Runs a server process until SIGTERM or SIGINT. */
 export async function serve(role: 'api' | 'worker', start: Start): Promise<never> {
-  leaveRoomForYoungObjects();
   const settings = readSettings(process.env, role);
   const log = createLogger(settings.LOG_LEVEL);
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const running = await start(settings, log);
+  // After the code has loaded: once a flag has changed, V8 rejects all of Node's compile cache.
+  leaveRoomForYoungObjects();
   await signalled;
   setTimeout(() => {
     log.warn('stopped before all was finished: an attempt that was not recorded will be made again');

@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import type { TestProject } from 'vitest/node';
 import { startLocalPostgres } from '../../cli/dev/local-postgres.ts';
 import { startLocalRedis } from '../../cli/dev/local-redis.ts';
@@ -19,12 +20,17 @@ declare module 'vitest' {
 
 const given = (url?: string) => (url ? { url, stop: async () => {} } : undefined);
 
+/** Node has a cache for each set of V8's flags. These are none, a small API's, and those of the launcher's worker. */
+const CACHED_FLAGS = ['', '--max-old-space-size=256', '--max-semi-space-size=32'];
+
 /** Halves the start of each process. Node writes the cache at a clean exit, and most of them are killed. */
 function fillCompileCache() {
-  const top = join(import.meta.dirname, '../..');
-  process.env.NODE_COMPILE_CACHE = join(top, 'node_modules/.cache/node');
-  const imports = "import('./api/start-api.ts'); import('./workers/start-worker.ts')";
-  execFileSync(process.execPath, ['--eval', imports], { cwd: top });
+  const cwd = join(import.meta.dirname, '../..');
+  process.env.NODE_COMPILE_CACHE = join(cwd, 'node_modules/.cache/node');
+  const args = ['--eval', "import('./api/start-api.ts'); import('./workers/start-worker.ts')"];
+  const fill = (NODE_OPTIONS: string) =>
+    promisify(execFile)(process.execPath, args, { cwd, env: { ...process.env, NODE_OPTIONS } });
+  return Promise.all(CACHED_FLAGS.map(fill));
 }
 
 /** Gives each run servers and certificates of its own, so that runs may overlap. */
@@ -32,7 +38,6 @@ export default async function setUp(project: TestProject) {
   const folder = mkdtempSync(join(tmpdir(), 'hookwright-test-'));
   const certificateDir = join(folder, 'certificates');
   createCertificates(certificateDir);
-  fillCompileCache();
   const [postgres, redis] = await Promise.all([
     given(process.env.TEST_DATABASE_URL) ??
       startLocalPostgres({
@@ -42,6 +47,7 @@ export default async function setUp(project: TestProject) {
       }),
     given(process.env.TEST_REDIS_URL) ??
       startLocalRedis({ folder: join(folder, 'redis'), settings: { databases: 256, appendonly: 'no' } }),
+    fillCompileCache(),
   ]);
   project.provide('runId', Date.now());
   project.provide('postgresUrl', postgres.url);
