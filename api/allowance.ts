@@ -13,9 +13,6 @@ interface Waiter {
   settle(granted: boolean): void;
 }
 
-/** One owner's waiters, and when the last of them was served. */
-type Line = Waiter[] & { movedAt?: number };
-
 /** How much of what the others leave one owner may hold. */
 export const OWNERS_PART = 2 / 3;
 /** Time for a client that does read or send to finish, before it is cut off for someone who waits. */
@@ -28,16 +25,14 @@ const PRESS_AGAIN_MS = 100;
  */
 export class Allowance {
   readonly #total: number;
-  readonly #mostEach: number;
   /** Those that have not changed for longest come first. */
   readonly #loans = new Map<Borrower, { owner: Owner; amount: number }>();
   readonly #held = new Map<Owner, number>();
-  readonly #lines = new Map<Owner, Line>();
+  readonly #lines = new Map<Owner, Waiter[]>();
   #free: number;
 
-  constructor(total: number, mostEach = Infinity) {
+  constructor(total: number) {
     this.#total = total;
-    this.#mostEach = mostEach;
     this.#free = total;
   }
 
@@ -94,7 +89,7 @@ export class Allowance {
 
   #isWithinShare(owner: Owner, amount: number, leftByOthers = this.#free + this.#heldBy(owner)): boolean {
     const held = this.#heldBy(owner);
-    return held === 0 || held + amount <= Math.min(this.#mostEach, leftByOthers * OWNERS_PART);
+    return held === 0 || held + amount <= leftByOthers * OWNERS_PART;
   }
 
   #book(borrower: Borrower, amount: number): void {
@@ -132,7 +127,7 @@ export class Allowance {
 
   #wait(borrower: Borrower, amount: number, patienceMs: number, resolve: (granted: boolean) => void): void {
     const { owner } = borrower;
-    const line: Line = this.#lines.get(owner) ?? [];
+    const line = this.#lines.get(owner) ?? [];
     const press = (): void => {
       pressing = setTimeout(press, PRESS_AGAIN_MS);
       // Nobody else's room helps an owner that would be past its share of the whole.
@@ -140,16 +135,10 @@ export class Allowance {
       while (line[0] === waiter && this.#cutOffOne(this.#heldBy(owner) + 1, borrower));
     };
     let pressing = setTimeout(press, GRACE_MS);
-    const expire = (): void => {
-      // With no total, it waits only for its owner's earlier requests, and that is no overload while they get done.
-      if (this.#total === Infinity && performance.now() - (line.movedAt ?? -Infinity) < GRACE_MS) {
-        expiry = setTimeout(expire, GRACE_MS);
-        return;
-      }
+    const expiry = setTimeout(() => {
       waiter.settle(false);
       this.#serve();
-    };
-    let expiry = setTimeout(expire, patienceMs);
+    }, patienceMs);
     const waiter: Waiter = {
       borrower,
       amount,
@@ -157,7 +146,6 @@ export class Allowance {
         clearTimeout(pressing);
         clearTimeout(expiry);
         line.splice(line.indexOf(waiter), 1);
-        if (granted) line.movedAt = performance.now();
         // Among owners that hold the same, it now comes last.
         this.#lines.delete(owner);
         if (line.length > 0) this.#lines.set(owner, line);

@@ -3,6 +3,7 @@ import { MAX_EVENT_BYTES } from '../src/events/event-input.ts';
 import type { KnownTenant } from '../src/organizations/directory.ts';
 import { RateCounter, type RequestKind } from '../src/organizations/rate-limits.ts';
 import { Allowance, type Borrower, OWNERS_PART, type Owner } from './allowance.ts';
+import { Quota } from './quota.ts';
 
 const MIB = 2 ** 20;
 /** How long a request waits for room and for its turn, in all. */
@@ -34,18 +35,18 @@ export class LoadLimits {
   readonly smallWork = new Allowance(32 * MIB);
   readonly largeWork = new Allowance(LARGE_WORK);
   /** A token's body has its room before it names its tenant. This holds that tenant to a share of it after all. */
-  readonly namedWork = new Allowance(Infinity, LARGE_WORK * OWNERS_PART);
+  readonly namedWork = new Quota(LARGE_WORK * OWNERS_PART);
   /** Apart from the bodies, so that a bulk import doesn't keep people from reading. */
   readonly answers = new Allowance(48 * MIB);
   /** Turns at PostgreSQL. A change keeps its connection while it waits for its tenant's lock, and a read never waits. */
-  readonly reads: Allowance;
-  readonly changes: Allowance;
+  readonly reads: Quota;
+  readonly changes: Quota;
   readonly rates = { publish: new RateCounter(), other: new RateCounter() };
 
   constructor(poolSize: number) {
     const turns = Math.ceil(poolSize * TENANTS_PART_OF_POOL);
-    this.reads = new Allowance(Infinity, turns);
-    this.changes = new Allowance(Infinity, turns);
+    this.reads = new Quota(turns);
+    this.changes = new Quota(turns);
   }
 }
 
@@ -58,7 +59,7 @@ export class Pass implements Borrower {
   #received = 0;
   #waitedMs = 0;
   #body: { work: Allowance; bytes: number } | undefined;
-  #turns: Allowance | undefined;
+  #turns: Quota | undefined;
   #hasEnded = false;
 
   constructor(limits: LoadLimits) {
@@ -134,7 +135,7 @@ export class Pass implements Borrower {
   dropParsedBody(): void {
     const { namedWork, largeWork } = this.#limits;
     this.#body?.work.correct(this, this.#body.bytes * HEAP_PER_BYTE);
-    if (namedWork.lentTo(this) > 0) namedWork.correct(this, largeWork.lentTo(this));
+    namedWork.giveBack(this, largeWork.lentTo(this));
   }
 
   /** Keeps one tenant's calls from using up the pool's connections. */
@@ -173,7 +174,7 @@ export class Pass implements Borrower {
       allowance?.giveBack(this);
   }
 
-  async #borrow(allowance: Allowance, amount: number): Promise<void> {
+  async #borrow(allowance: Allowance | Quota, amount: number): Promise<void> {
     const taken = allowance.take(this, amount, Math.max(0, PATIENCE_MS - this.#waitedMs));
     if (taken === true) return;
     const start = performance.now();

@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Allowance } from '../../api/allowance.ts';
 import { LoadLimits, Pass } from '../../api/load-limits.ts';
+import { Quota } from '../../api/quota.ts';
 import { RateCounter } from '../../src/organizations/rate-limits.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -103,7 +104,7 @@ test('a body keeps others waiting only if they are not its own tenant', async ()
 });
 
 test('those who wait for a turn are refused only once their line stands still', async () => {
-  const turns = new Allowance(Infinity, 1);
+  const turns = new Quota(1);
   const requests = Array.from({ length: 30 }, () => ask(turns, 'a', 1));
   for (const request of requests.slice(0, 20)) {
     expect(await statesAfter(500, request, requests.at(-1))).toBe('granted, waits');
