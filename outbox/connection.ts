@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { applySettings, isPooled } from '../src/db/connection-settings.ts';
 import { describeError } from '../src/db/database-errors.ts';
 import { StartupError } from '../src/errors/startup-error.ts';
 import { readPostgresUrl } from '../src/input/server-url.ts';
+import { waitAtMost } from '../src/waiting/waiting.ts';
 
 const UNDEFINED_TABLE = '42P01';
 const CONNECT_TIMEOUT_MS = 5000;
@@ -57,7 +57,7 @@ export class Connection {
   /** Lets the statements that were given finish, unless the server has gone silent. */
   async close(): Promise<void> {
     const ended = this.#last.then(() => this.client.end());
-    await Promise.race([ended, sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
+    await waitAtMost(CLOSE_TIMEOUT_MS, ended);
     this.client.connection.stream.destroy();
   }
 }

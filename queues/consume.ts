@@ -2,6 +2,7 @@ import type { Job as BullJob } from 'bullmq';
 import type { z } from 'zod';
 import { describeError } from '../src/db/database-errors.ts';
 import type { Logger } from '../src/logging/logger.ts';
+import { atMostEvery } from '../src/waiting/waiting.ts';
 import { RunAgain } from './backoff.ts';
 import { type Fetchers, startFetchers } from './fetchers.ts';
 import type { QueueName, Queues } from './queues.ts';
@@ -22,13 +23,10 @@ interface ConsumerOptions<Data> {
 
 export function consume<Data>(queues: Queues, log: Logger, options: ConsumerOptions<Data>): Consumer {
   const inHand = new Set<Promise<unknown>>();
-  let quietUntil = 0;
   // An outage fails every job alike, so one line a second says it all.
-  const complain = (error: unknown): void => {
-    if (Date.now() < quietUntil) return;
-    quietUntil = Date.now() + 1000;
-    log.warn({ err: error, queue: options.queue }, 'a job could not be done, and will be tried again');
-  };
+  const complain = atMostEvery(1000, (error: unknown) =>
+    log.warn({ err: error, queue: options.queue }, 'a job could not be done, and will be tried again'),
+  );
 
   async function process(job: BullJob): Promise<void> {
     const parsed = options.data.safeParse(job.data);

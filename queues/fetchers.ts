@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Worker } from 'bullmq';
 import type { Logger } from '../src/logging/logger.ts';
+import { waitAtMost } from '../src/waiting/waiting.ts';
 import { backoffStrategy } from './backoff.ts';
 import type { OpenQueues, QueueName } from './queues.ts';
 import { connectPatiently } from './redis.ts';
@@ -88,7 +89,7 @@ export function startFetchers(
     pause: () => Promise.all(workers.map((worker) => worker.pause(true))),
     async close() {
       const closed = Promise.all(workers.map((worker) => worker.close()));
-      await Promise.race([closed, sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
+      await waitAtMost(CLOSE_GRACE_MS, closed);
       connection.disconnect();
     },
   };

@@ -3,6 +3,7 @@ import { type JobsOptions, Queue } from 'bullmq';
 import type { Enqueue, Job } from '../src/engine/engine.ts';
 import { type RedisAddress, redisAddressOf } from '../src/input/redis-url.ts';
 import type { Logger } from '../src/logging/logger.ts';
+import { sharingRuns, waitAtMost } from '../src/waiting/waiting.ts';
 import { RETRIED_BY_RECORD } from './backoff.ts';
 import { findRedis } from './find-redis.ts';
 import { jobIdOf, toBullJob } from './job-types.ts';
@@ -76,7 +77,6 @@ export class Queues {
   #cause: string | undefined;
   /** The causes that have been logged since it last worked. */
   readonly #told = new Set<string>();
-  #checking: Promise<void> | undefined;
 
   constructor(url: string, installationId: string, log: Logger) {
     this.#log = log;
@@ -91,28 +91,16 @@ export class Queues {
 
   /** Gives Redis a moment to answer. */
   async connected(): Promise<void> {
-    await Promise.race([this.#firstAnswer.promise, sleep(2000, undefined, { ref: false })]);
+    await waitAtMost(2000, this.#firstAnswer.promise);
   }
 
   /** Throws the cause, in one line, unless a job could be added now, and taken if this process takes any. */
-  check(): Promise<void> {
-    const silence = async (): Promise<never> => {
-      await sleep(COMMAND_TIMEOUT_MS, undefined, { ref: false });
-      throw new Error('Redis does not answer.');
-    };
-    const tryAll = async (): Promise<void> => {
-      await this.#tryWriting();
-      await Promise.all([...this.alsoNeeded].map((needed) => needed()));
-    };
-    this.#checking ??= Promise.race([tryAll(), silence()])
-      .catch((error: unknown) => {
-        throw new Error(causeOf(error));
-      })
-      .finally(() => {
-        this.#checking = undefined;
-      });
-    return this.#checking;
-  }
+  readonly check = sharingRuns(async () => {
+    const tried = this.#tryWriting()
+      .then(() => Promise.all([...this.alsoNeeded].map((needed) => needed())))
+      .catch((error: unknown) => Promise.reject(new Error(causeOf(error))));
+    if (!(await waitAtMost(COMMAND_TIMEOUT_MS, tried))) throw new Error('Redis does not answer.');
+  });
 
   async add(jobs: readonly Job[]): Promise<void> {
     const { deliveries, tasks } = this.#need();

@@ -1,3 +1,4 @@
+import { isLoopback } from '../../src/egress/address-kinds.ts';
 import { publicUrl } from '../../src/settings/read-settings.ts';
 import type { Settings } from '../../src/settings/settings-schema.ts';
 import { type Finding, ok, warning } from './finding.ts';
@@ -14,7 +15,7 @@ export async function checkPublicUrl(settings: Settings): Promise<Finding> {
     );
   }
   const { protocol, hostname } = new URL(url);
-  if (protocol === 'http:' && !['localhost', '127.0.0.1', '[::1]'].includes(hostname))
+  if (protocol === 'http:' && !isLoopback(hostname))
     return warn(
       'PUBLIC_URL is plain HTTP, so keys and sessions travel in clear.',
       'Put TLS in front of the API, and use https://.',

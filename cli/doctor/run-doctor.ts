@@ -1,6 +1,5 @@
 import { checkMailServer } from '../../src/alerts/mailer.ts';
-import { StartupError } from '../../src/errors/startup-error.ts';
-import { readSettings } from '../../src/settings/read-settings.ts';
+import { BadSettings, readSettings } from '../../src/settings/read-settings.ts';
 import type { Settings } from '../../src/settings/settings-schema.ts';
 import { failed, heading, note, quotation, succeeded } from '../dev/terminal.ts';
 import { checkPostgres } from './check-postgres.ts';
@@ -16,9 +15,9 @@ export async function* examine(env: NodeJS.ProcessEnv): AsyncGenerator<Finding> 
   try {
     settings = readSettings(env, env.ADMIN_TOKEN ? 'api' : 'worker');
   } catch (error) {
-    if (!(error instanceof StartupError)) throw error;
-    for (const line of error.message.split('\n').slice(1))
-      yield problem('settings', `${line.trim()}.`, 'Mend it, and run this again to check the servers.');
+    if (!(error instanceof BadSettings)) throw error;
+    for (const line of error.problems)
+      yield problem('settings', `${line}.`, 'Mend it, and run this again to check the servers.');
     return;
   }
   yield env.ADMIN_TOKEN

@@ -1,7 +1,6 @@
-import { isIP } from 'node:net';
-import ipaddr from 'ipaddr.js';
 import { createTransport, type SMTPTransportOptions } from 'nodemailer';
 import { resolveTransportOptions } from 'nodemailer/lib/shared';
+import { isLoopback } from '../egress/address-kinds.ts';
 import { explainMailFailure, type SmtpError } from './mail-failures.ts';
 
 export interface Message {
@@ -68,10 +67,6 @@ export function createMailer(url: string, from: string): SendMail {
       throw explainMailFailure(error as SmtpError, options);
     }
   };
-}
-
-function isLoopback(host: string): boolean {
-  return isIP(host) ? ipaddr.process(host).range() === 'loopback' : host.toLowerCase() === 'localhost';
 }
 
 function sortRejections(errors: SmtpError[]): Omit<Receipt, 'accepted'> {

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { Address } from '../input/private-targets.ts';
 
@@ -70,6 +71,12 @@ export function kindOf(address: Address): AddressKind {
   // On an IPv6-only network, DNS64 gives every IPv4 receiver an address in this prefix.
   if (address.match(NAT64)) return 'public';
   return kind === 'public' && !address.match(GLOBAL_UNICAST) ? 'reserved' : kind;
+}
+
+/** For a host of the operator's own, by its spelling alone. An IPv6 address may have a URL's brackets. */
+export function isLoopback(host: string): boolean {
+  const bare = host.toLowerCase().replace(/^\[(.*)\]$/, '$1');
+  return isIP(bare) ? ipaddr.process(bare).range() === 'loopback' : bare === 'localhost';
 }
 
 /** The IPv4 address to which a gateway or tunnel would pass packets for this one. */

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
+import { sharingRuns, waitAtMost } from '../waiting/waiting.ts';
 
 const CHECK_TIMEOUT_MS = 2000;
 
@@ -8,24 +8,18 @@ const CHECK_TIMEOUT_MS = 2000;
  * server, and throws a reason that anyone may read.
  */
 export function healthRoutes(needs: Record<string, () => Promise<unknown>>, stopping: AbortSignal): Hono {
-  const reasonFrom = ([server, check]: [string, () => Promise<unknown>]): Promise<string> =>
-    Promise.race([
-      check().then(
-        () => '',
-        (error: Error) => String(error.message.split('\n')[0]),
-      ),
-      sleep(CHECK_TIMEOUT_MS, `No answer from ${server}.`, { ref: false }),
-    ]);
+  async function reasonFrom([server, check]: [string, () => Promise<unknown>]): Promise<string> {
+    const reason = check().then(
+      () => '',
+      (error: Error) => String(error.message.split('\n')[0]),
+    );
+    return (await waitAtMost(CHECK_TIMEOUT_MS, reason)) ?? `No answer from ${server}.`;
+  }
 
   // The checks write, so requests that come together share them.
-  let checking: Promise<string[]> | undefined;
-  async function trouble(): Promise<string> {
-    if (stopping.aborted) return 'This process is stopping.';
-    checking ??= Promise.all(Object.entries(needs).map(reasonFrom)).finally(() => {
-      checking = undefined;
-    });
-    return (await checking).filter(Boolean).join(' ');
-  }
+  const checkAll = sharingRuns(() => Promise.all(Object.entries(needs).map(reasonFrom)));
+  const trouble = async (): Promise<string> =>
+    stopping.aborted ? 'This process is stopping.' : (await checkAll()).filter(Boolean).join(' ');
 
   return new Hono()
     .get('/healthz', (c) => c.json({ status: 'ok' }))

@@ -1,3 +1,4 @@
+import { escapeIdentifier } from 'pg';
 import isLater from 'semver/functions/gt.js';
 import type { Session } from '../db/database.ts';
 import { MIGRATIONS, type NamedMigration } from '../db/migrations.ts';
@@ -23,16 +24,14 @@ export interface SchemaState {
   isReady: boolean;
 }
 
-const hasColumn = (table: string, column: string): string => `exists(
-  select from pg_attribute join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace
-  where nspname = current_schema() and relname = '${table}' and attname = '${column}')`;
-
 export async function readSchemaState(db: Session): Promise<SchemaState> {
   const [place] = await db.sql(
     `select current_user as role, current_schema() as schema, current_setting('server_encoding') as encoding,
        coalesce(has_schema_privilege(current_schema(), 'create'), false) as "mayCreate",
        (select pg_has_role(relowner, 'usage') from pg_class where oid = to_regclass('installation')) as "ownsTables",
-       ${hasColumn('installation', 'routines_checksum')} as "isInstalled"`,
+       exists(
+         select from pg_attribute join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace
+         where nspname = current_schema() and relname = 'installation' and attname = 'routines_checksum') as "isInstalled"`,
   );
   const found = place as Pick<
     SchemaState,
@@ -73,7 +72,7 @@ export function notReady({ isAhead, isInstalled, schema, releases }: SchemaState
 }
 
 export function ownSchemaAdvice({ role }: SchemaState): string {
-  const name = `"${role.replaceAll('"', '""')}"`;
+  const name = escapeIdentifier(role);
   return `Give Hookwright a schema of its own: create schema hookwright authorization ${name}; alter role ${name} set search_path = hookwright;`;
 }
 

@@ -12,6 +12,7 @@ import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import { atMostEvery, waitAtMost } from '../waiting/waiting.ts';
 import type { Logger } from './logger.ts';
 
 const KINDS = { publish: SpanKind.PRODUCER, attempt: SpanKind.CLIENT };
@@ -45,16 +46,15 @@ export class Tracer {
       ),
       spanProcessors: [new BatchSpanProcessor(new Exporter(), BATCHES)],
     });
-    let quietUntil = 0;
-    setGlobalErrorHandler((error) => {
-      if (Date.now() < quietUntil) return;
-      quietUntil = Date.now() + COMPLAINT_GAP_MS;
-      const reason = typeof error === 'string' ? error : error.message || error.code;
-      log.warn(
-        { reason },
-        'spans were lost: OTEL_EXPORTER_OTLP_ENDPOINT did not take them as OTLP over HTTP',
-      );
-    });
+    setGlobalErrorHandler(
+      atMostEvery(COMPLAINT_GAP_MS, (error) => {
+        const reason = typeof error === 'string' ? error : error.message || error.code;
+        log.warn(
+          { reason },
+          'spans were lost: OTEL_EXPORTER_OTLP_ENDPOINT did not take them as OTLP over HTTP',
+        );
+      }),
+    );
   }
 
   /** A `parent` that is missing or malformed starts a new trace. */
@@ -74,7 +74,9 @@ export class Tracer {
   }
 
   async close(): Promise<void> {
-    const timeUp = new Promise((resolve) => setTimeout(resolve, FLUSH_PATIENCE_MS).unref());
-    await Promise.race([this.#provider.shutdown().catch(() => {}), timeUp]);
+    await waitAtMost(
+      FLUSH_PATIENCE_MS,
+      this.#provider.shutdown().catch(() => {}),
+    );
   }
 }

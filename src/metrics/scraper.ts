@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { Services } from '../context/context.ts';
+import { sharingRuns, waitAtMost } from '../waiting/waiting.ts';
 import { readState, type State } from './read-state.ts';
 
 /** Well inside the ten seconds that Prometheus gives a scrape. */
@@ -18,7 +18,6 @@ export class Scraper {
   readonly #services: Services;
   readonly #checkRedis: () => Promise<void>;
   #process: Registry | undefined;
-  #reading: Promise<State | undefined> | undefined;
 
   /** `checkRedis` rejects while Redis can take no job. */
   constructor(services: Services, checkRedis: () => Promise<void>) {
@@ -27,14 +26,13 @@ export class Scraper {
   }
 
   async respond(): Promise<Response> {
-    const late = sleep(PATIENCE_MS, undefined, { ref: false });
     const redis = this.#checkRedis().then(
       () => true,
       () => false,
     );
     const [state, redisUp] = await Promise.all([
-      Promise.race([this.#read(), late]),
-      Promise.race([redis, late]),
+      waitAtMost(PATIENCE_MS, this.#read()),
+      waitAtMost(PATIENCE_MS, redis),
     ]);
     this.#process ??= watchProcess();
     const registry = Registry.merge([this.#services.metrics.registry, this.#process]);
@@ -50,14 +48,11 @@ export class Scraper {
   }
 
   /** Scrapes that overlap share one query, so that a slow PostgreSQL costs one connection. */
-  #read(): Promise<State | undefined> {
-    this.#reading ??= readState(this.#services.db)
-      .catch((error: unknown) => void this.#services.log.warn({ err: error }, 'reading the gauges failed'))
-      .finally(() => {
-        this.#reading = undefined;
-      });
-    return this.#reading;
-  }
+  readonly #read = sharingRuns(() =>
+    readState(this.#services.db).catch(
+      (error: unknown) => void this.#services.log.warn({ err: error }, 'reading the gauges failed'),
+    ),
+  );
 }
 
 /** Sampling the event loop wakes an idle process, so it starts only once someone scrapes. */

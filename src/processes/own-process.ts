@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session } from '../db/database.ts';
 import { codeOf, isLockTimeout, isOutage, READ_ONLY } from '../db/database-errors.ts';
 import { returns, routine } from '../db/routine.ts';
+import { waitAtMost } from '../waiting/waiting.ts';
 import { CHECK_IN_EVERY_MS } from './running-processes.ts';
 
 export const tryWriting = routine('try_writing', { onDisk: 'boolean' }, returns<void>('void'));
@@ -59,7 +60,7 @@ export class OwnProcess {
   async stop(): Promise<void> {
     this.#ended.abort();
     const checkedOut = this.#db.sql('delete from processes where id = $1', [this.#row[0]]).catch(() => {});
-    await Promise.race([checkedOut, sleep(CHECK_OUT_PATIENCE_MS, undefined, { ref: false })]);
+    await waitAtMost(CHECK_OUT_PATIENCE_MS, checkedOut);
   }
 
   async #keepCheckingIn(): Promise<void> {

@@ -5,13 +5,22 @@ import { type Settings, settingsSchema } from './settings-schema.ts';
 
 type Environment = Record<string, string | undefined>;
 
+export class BadSettings extends StartupError {
+  readonly problems: string[];
+
+  constructor(problems: string[]) {
+    super(['These settings need mending:', ...problems].join('\n  '));
+    this.problems = problems;
+  }
+}
+
 function parse<Schema extends z.ZodType>(schema: Schema, env: Environment): z.output<Schema> {
   // Compose files and CI pass a setting that nobody set as an empty string.
   const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
   const result = schema.safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
-  const problems = new Set(result.error.issues.map((issue) => `  ${String(issue.path[0])} ${issue.message}`));
-  throw new StartupError(['These settings need mending:', ...problems].join('\n'));
+  const problems = result.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}`);
+  throw new BadSettings([...new Set(problems)]);
 }
 
 /** The settings of a server process. Throws one error that names every missing or bad one. */

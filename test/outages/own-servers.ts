@@ -41,12 +41,6 @@ export function ownServers() {
   };
 }
 
-/** A receiver's answer that waits for `give(status)`. */
-export function heldAnswer() {
-  const { promise, resolve } = Promise.withResolvers();
-  return { answer: () => promise, give: resolve };
-}
-
 /** Waits until the events are delivered, and checks that each used one attempt and nobody was blamed. */
 export async function expectDeliveredBlamelessly(expect, { tenant, endpoint }, eventIds, within = A_MINUTE) {
   const log = async () =>

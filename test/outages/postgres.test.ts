@@ -2,14 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 import { inject, test, vi } from 'vitest';
 import { Database } from '../../src/db/database.ts';
 import { isOutage } from '../../src/db/database-errors.ts';
-import { delayedJobOf } from '../support/engine.ts';
+import { delayedJobOf, heldAnswer } from '../support/engine.ts';
 import { holdClock, MOVABLE_CLOCK, passTime } from '../support/time/process-clocks.ts';
 import { routeSocketTimeouts } from '../support/time/socket-timeouts.ts';
 import { moveRetries } from '../support/time/stored-times.ts';
 import {
   A_MINUTE,
   expectDeliveredBlamelessly,
-  heldAnswer,
   ownServers,
   restOfMinute,
   waitForDelivery,
@@ -33,7 +32,7 @@ test.concurrent('while PostgreSQL is down publishing gets 503, no attempt is use
   const postgres = await own.postgres();
   const platform = await own.platform({ postgresUrl: postgres.url });
   const held = heldAnswer();
-  const scene = await platform.setUp({ answer: held.answer });
+  const scene = await platform.setUp({ answer: held });
   const retried = await platform.setUp({ answer: 500, retrySchedule: [3600] });
   const { id } = await retried.tenant.publish();
   const queue = platform.queue();
@@ -44,7 +43,7 @@ test.concurrent('while PostgreSQL is down publishing gets 503, no attempt is use
 
   await moveRetries(platform, retried.endpoint, 0);
   await postgres.crash();
-  held.give(200);
+  held.release(200);
   expectUnavailable(expect, await scene.tenant.post('/v1/events', event('again')));
   expect((await platform.admin.get('/readyz')).status).toBe(503);
   expect((await platform.admin.get('/healthz')).status).toBe(200);
@@ -77,7 +76,7 @@ test.concurrent('all resumes after the connections to PostgreSQL are silently sw
     platform.startWorker({ DATABASE_URL }),
   ]);
   const held = heldAnswer();
-  const scene = await platform.setUp({ answer: held.answer });
+  const scene = await platform.setUp({ answer: held });
   // Fills the API's pool with connections that are idle when they are swallowed. A busy machine is slow to make them.
   const clock = await holdClock(api);
   await Promise.all(Array.from({ length: 20 }, () => scene.tenant.deliveries()));
@@ -86,7 +85,7 @@ test.concurrent('all resumes after the connections to PostgreSQL are silently sw
   await expect.poll(() => scene.receiver.inFlight).toBe(2);
 
   const reconnect = proxy.blackhole();
-  held.give(200);
+  held.release(200);
   const refused = scene.tenant.post('/v1/events', event('again'));
   await passTime([api, worker], API_SILENCE_MS);
   expectUnavailable(expect, await refused);

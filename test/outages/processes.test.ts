@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { inject, test } from 'vitest';
 import { findFreePort } from '../../cli/dev/free-port.ts';
+import { heldAnswer } from '../support/engine.ts';
 import { hang } from '../support/receiver.ts';
 import { holdClock, leap, MOVABLE_CLOCK, passTime } from '../support/time/process-clocks.ts';
-import { expectDeliveredBlamelessly, heldAnswer, ownServers } from './own-servers.ts';
+import { expectDeliveredBlamelessly, ownServers } from './own-servers.ts';
 
 const SLOW = { timeout: 150_000 };
 
@@ -128,11 +129,11 @@ test.concurrent(
     expect(worker.logs().filter(({ outcome }) => outcome === 'released')).toHaveLength(32);
 
     const held = heldAnswer();
-    const late = await platform.setUp({ answer: held.answer, retrySchedule: [3600] });
+    const late = await platform.setUp({ answer: held, retrySchedule: [3600] });
     const { id } = await late.tenant.publish();
     await expect.poll(() => late.receiver.inFlight).toBe(1);
     worker.child.kill('SIGSTOP');
-    held.give(500);
+    held.release(500);
     late.receiver.answer = 200;
     await endLeases(platform);
     await platform.startWorker();
@@ -154,7 +155,7 @@ test.concurrent(
     const [worker] = platform.workers;
     const readiness = async () => (await fetch(`http://127.0.0.1:${WORKER_PORT}/readyz`)).status;
     const held = heldAnswer();
-    const answering = await platform.setUp({ answer: held.answer });
+    const answering = await platform.setUp({ answer: held });
     const hanging = await platform.setUp({ answer: hang, retrySchedule: [3600] });
     const [ids, { id }] = await Promise.all([answering.tenant.publishMany(10), hanging.tenant.publish()]);
     await expect.poll(() => answering.receiver.inFlight + hanging.receiver.inFlight).toBe(3);
@@ -164,7 +165,7 @@ test.concurrent(
     const exited = worker.stop('SIGTERM');
     await expect.poll(readiness).toBe(503);
     await passTime([worker], 2000);
-    held.give(200);
+    held.release(200);
     await passTime([worker], 8000);
     await clock.release();
     // A worker that met its deadline of 14 s would leave without this line.

@@ -9,7 +9,19 @@ const LAYERS = [
   ['context'],
   ['engine'],
   ['egress', 'filters', 'profiles', 'transforms'],
-  ['db', 'errors', 'http', 'input', 'json', 'logging', 'processes', 'secrets', 'settings', 'threads'],
+  [
+    'db',
+    'errors',
+    'http',
+    'input',
+    'json',
+    'logging',
+    'processes',
+    'secrets',
+    'settings',
+    'threads',
+    'waiting',
+  ],
 ];
 const DOOR = 'src/engine/engine.ts';
 /** The routines of the engine that a feature's routine may call. They touch no gate, and make no job. */
