@@ -1,7 +1,7 @@
 import { Batcher } from '../../db/batcher.ts';
 import { Readmitter } from '../admit/readmit-deliveries.ts';
 import type { DueDelivery, Rerun } from '../shared/jobs.ts';
-import { BATCH_SIZE } from '../shared/thresholds.ts';
+import { BATCH_SIZE, PUT_OFF_MS } from '../shared/thresholds.ts';
 import type { ClaimAnswer, Claimant } from './claim-deliveries.ts';
 import { type Claim, claimDeliveries } from './claim-deliveries.ts';
 import { LargeBodies } from './large-bodies.ts';
@@ -47,13 +47,13 @@ export class Sender {
     try {
       // A job that waited out a gap has no ticket yet.
       let claim = job.dueAt ? undefined : await claimIt();
-      // Twice, since a ticket can go bad while it waits for memory. The sweeper gives what is left a job again.
+      // Twice, since a ticket can go bad while it waits for memory. After that, this worker is too slow just now.
       for (let tries = 0; !claim && tries < 2 && !this.#stopping.aborted; tries++) {
         const readmission = await this.#readmitter.readmit(job);
         if (readmission !== 'ticketed') return readmission;
         claim = await claimIt();
       }
-      if (!claim) return undefined;
+      if (!claim) return this.#stopping.aborted ? undefined : { ...job, delayMs: PUT_OFF_MS };
 
       const span = this.#tools.tracer?.start('attempt', claim.traceparent);
       const result = await makeAttempt(this.#tools, claim, memory);

@@ -66,7 +66,7 @@ export const MOST_TO_ORDER = 20_000;
 
 /** How long shared work waits for one tenant's lock: well above an ordinary commit's time. */
 export const LOCK_PATIENCE_MS = 150;
-/** How long a tenant's retries are put off while it is locked for longer than that. */
+/** How long a job is put off: while its tenant is locked for longer than that, or its worker too slow to use a ticket. */
 export const PUT_OFF_MS = 1000;
 /** The most claims, results or retries in one statement. */
 export const BATCH_SIZE = 500;
