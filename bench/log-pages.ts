@@ -1,4 +1,4 @@
-import { type Figure, type Finding, figure } from './findings.ts';
+import { type Figure, type Finding, figure, round, under } from './findings.ts';
 import type { ProductTenant } from './hookwright.ts';
 import { now } from './payload.ts';
 
@@ -31,4 +31,31 @@ export function comparePages(measure: string, large: Figure[], small: Figure[]):
     .filter(({ share }, index) => share > 1 || index === 0)
     .map(({ result, share }) => ({ result, target: 'within 2 × or 20 ms', met: share <= 1 }));
   return { measure, figures: large, checks };
+}
+
+/** Reads searches that find nothing to their ends, through all of the tenant's events and deliveries. */
+export async function timeSearches(measure: string, { api, token }: ProductTenant): Promise<Finding> {
+  const finding: Finding = { measure, figures: [], checks: [] };
+  for (const list of ['events', 'webhook-deliveries']) {
+    const times: number[] = [];
+    const query = new URLSearchParams({ q: 'Order-4711-Å' });
+    for (let isOver = false; !isOver; ) {
+      const start = now();
+      const page = await api.call<{ data: unknown[]; nextCursor: string | null }>(
+        token,
+        'GET',
+        `/v1/${list}?${query}`,
+      );
+      times.push(now() - start);
+      if (page.data.length > 0) throw new Error(`A search of ${list} found a text that no event has.`);
+      if (page.nextCursor) query.set('cursor', page.nextCursor);
+      else isOver = true;
+    }
+    const slowest = figure(`${list}, the slowest of ${round(times.length)} pages`, 'ms', [
+      Math.max(...times),
+    ]);
+    finding.figures.push(slowest, figure('all of them', 's', [times.reduce((sum, ms) => sum + ms) / 1000]));
+    finding.checks.push(under(slowest, 500));
+  }
+  return finding;
 }

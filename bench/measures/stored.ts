@@ -2,7 +2,7 @@ import { atLeast, type Figure, type Finding, figure, round } from '../findings.t
 import { addHistory, settleHistory, trialEvents } from '../history.ts';
 import type { ProductTenant } from '../hookwright.ts';
 import type { Lab } from '../lab.ts';
-import { comparePages, type LogPage, timePages } from '../log-pages.ts';
+import { comparePages, type LogPage, timePages, timeSearches } from '../log-pages.ts';
 import { TYPES } from '../payload.ts';
 import { BATCHES } from '../publishing.ts';
 import { endpointsOn, endToEnd } from '../trials.ts';
@@ -73,4 +73,5 @@ export async function* stored(lab: Lab): AsyncGenerator<Finding> {
     after.pages,
     before.pages,
   );
+  yield await timeSearches(`a search that finds nothing, with ${after.rate.name}`, huge);
 }

@@ -6,11 +6,13 @@ import { conflict, notFound } from '../errors/refusal.ts';
 import { type Page, pageFields, toPage } from '../input/page.ts';
 import { text } from '../input/text.ts';
 import { timeRangeFields } from '../input/time.ts';
-import { Tenant } from '../organizations/organization-entities.ts';
 import { StoredEvent } from './event-entity.ts';
-import { searchEvents } from './search-events.ts';
+import { eventSearchText, type SearchBudget, toSearchPage } from './find-text.ts';
+import { type EventPlace, type FoundEvent, searchEvents, searchEventsForText } from './search-events.ts';
 
 export const MAX_PAGE_BYTES = 4 * 2 ** 20;
+const MOST_TENANTS_LISTED = 100;
+const MOST_TENANTS_NAMED = 10;
 
 export const eventSourceId = z
   .uuid()
@@ -18,6 +20,7 @@ export const eventSourceId = z
   .describe('Needed if several sources, or a published event too, use the id.');
 
 export const eventQuery = z.strictObject({
+  q: eventSearchText,
   type: text(200).optional(),
   subject: text(256).optional(),
   sourceId: z.uuid().optional(),
@@ -38,39 +41,73 @@ export async function findEvent(
   return event;
 }
 
-/** For the operator, who has an event's id and wants to know whose it is. */
+export interface NamedTenant extends TenantRef {
+  organizationName: string;
+}
+
+/** For the operator, who has an event's id and wants to know whose it is. `tenants` has the first 100 by name. */
+export async function listTenantsOfEvent(
+  db: Session,
+  id: string,
+  sourceKey?: number,
+): Promise<{ tenants: NamedTenant[]; total: number }> {
+  const rows = await db.sql<NamedTenant & { total: number }>(
+    `select t.key, t.id, t.environment, o.id as "organizationId", o.name as "organizationName",
+       (count(*) over ())::integer as total
+     from tenants t join organizations o on o.id = t.organization_id
+     where t.key = any(array(select tenant_key from events where id = $1 and source_key = coalesce($2, source_key)))
+     order by o.name, o.id, t.environment limit ${MOST_TENANTS_LISTED}`,
+    [id, sourceKey],
+  );
+  return { tenants: rows.map(({ total: _, ...tenant }) => tenant), total: rows[0]?.total ?? 0 };
+}
+
+/** The one tenant that has the event. */
 export async function findTenantOfEvent(db: Session, id: string, sourceKey?: number): Promise<TenantRef> {
-  const where = sourceKey === undefined ? { id } : { id, sourceKey };
-  const events = await db.em.find(StoredEvent, where, { fields: ['tenantKey'], limit: 100 });
-  const key = { $in: events.map(({ tenantKey }) => tenantKey) };
-  const tenants = await db.em.find(Tenant, { key, organizationId: { $ne: null } });
-  if (tenants.length > 1) {
-    const ids = tenants.map((tenant) => tenant.id).join(', ');
-    throw conflict(
-      'ambiguous_event_id',
-      `These tenants each have such an event: ${ids}. Pick one with tenantId.`,
-    );
-  }
+  const { tenants, total } = await listTenantsOfEvent(db, id, sourceKey);
   if (!tenants[0]) throw notFound('event');
-  return tenants[0] as TenantRef;
+  if (total === 1) return tenants[0];
+  const named = tenants
+    .slice(0, MOST_TENANTS_NAMED)
+    .map((tenant) => `${tenant.organizationName} (${tenant.environment}, ${tenant.id})`);
+  const others = total > named.length ? `, and ${total - named.length} more` : '';
+  throw conflict(
+    'ambiguous_event_id',
+    `These tenants each have such an event: ${named.join(', ')}${others}. Pick one with tenantId.`,
+  );
 }
 
 /** A page ends early once it holds 4 MiB of payload, so that 200 large events never sit in memory. */
+function fittingLimit(found: FoundEvent[], limit: number): number {
+  let bytes = 0;
+  const fitting = found.filter((event) => {
+    bytes += event.bytes;
+    return bytes <= MAX_PAGE_BYTES;
+  });
+  return Math.min(limit, fitting.length);
+}
+
+const positionOf = ({ time, key }: EventPlace): number[] => [time, key];
+
 export async function listEvents(
   db: Session,
   tenant: TenantRef,
-  { limit, ...filters }: z.output<typeof eventQuery>,
+  { q, limit, ...filters }: z.output<typeof eventQuery>,
+  budget?: SearchBudget,
 ): Promise<Page<StoredEvent>> {
-  const rows = await withoutScans(db, (tx) =>
-    searchEvents(tx, { ...filters, tenantKey: tenant.key }, limit + 1),
-  );
-  let bytes = 0;
-  const fitting = rows.filter((row) => {
-    bytes += row.bytes;
-    return bytes <= MAX_PAGE_BYTES;
+  const search = { ...filters, tenantKey: tenant.key };
+  const page = await withoutScans(db, async (tx): Promise<Page<EventPlace>> => {
+    if (!q) {
+      const found = await searchEvents(tx, search, limit + 1);
+      return toPage(found, fittingLimit(found, limit), positionOf);
+    }
+    const findings = await searchEventsForText(tx, search, q, limit + 1, budget);
+    return toSearchPage<EventPlace>(findings, fittingLimit(findings.found, limit), (event) => ({
+      position: positionOf(event),
+      time: event.time,
+    }));
   });
-  const page = toPage(rows, Math.min(limit, fitting.length), ({ time, key }) => [time, key]);
   const key = { $in: page.data.map((row) => row.key) };
   const data = await db.em.find(StoredEvent, { key }, { orderBy: { receivedAt: 'desc', key: 'desc' } });
-  return { data, nextCursor: page.nextCursor };
+  return { ...page, data };
 }

@@ -3,6 +3,8 @@ import { z } from 'zod';
 export interface Page<Item> {
   data: Item[];
   nextCursor: string | null;
+  /** Of a search for text that has more to look at. */
+  searchedBackTo?: Date;
 }
 
 export interface PageRequest<Position> {
@@ -40,14 +42,26 @@ export function pageSchema<Item extends z.ZodType>(item: Item) {
   return z.object({ data: z.array(item), nextCursor: z.string().nullable() });
 }
 
+export function searchPageSchema<Item extends z.ZodType>(item: Item) {
+  return pageSchema(item).extend({
+    searchedBackTo: z
+      .date()
+      .optional()
+      .describe('With `q` and a `nextCursor`: the search has looked at everything after this time.'),
+  });
+}
+
+export function toCursor(position: unknown): string {
+  return Buffer.from(JSON.stringify(position)).toString('base64url');
+}
+
 /** Makes a page of `rows`, which were fetched with one more than `limit` to learn whether more follow. */
 export function toPage<Row>(rows: Row[], limit: number, positionOf: (row: Row) => unknown): Page<Row> {
   const data = rows.slice(0, limit);
   const last = rows.length > limit ? data.at(-1) : undefined;
-  const nextCursor = last ? Buffer.from(JSON.stringify(positionOf(last))).toString('base64url') : null;
-  return { data, nextCursor };
+  return { data, nextCursor: last ? toCursor(positionOf(last)) : null };
 }
 
 export function mapPage<Row, Item>(page: Page<Row>, present: (row: Row) => Item): Page<Item> {
-  return { data: page.data.map(present), nextCursor: page.nextCursor };
+  return { ...page, data: page.data.map(present) };
 }

@@ -1,6 +1,7 @@
 import { Conditions } from '../db/conditions.ts';
 import type { Session } from '../db/database.ts';
 import { FEW, type IndexPrefix, pinIndex, sparsest } from '../db/index-walk.ts';
+import type { Entry } from '../events/find-text.ts';
 import { type DeliverySearch, matches } from './delivery-search.ts';
 
 /** The ids from `low` up to, but without, `high`. */
@@ -93,4 +94,33 @@ export function walkOfIndex(db: Session, search: DeliverySearch, index: Index): 
     );
     return ids.filter((id) => id >= low);
   };
+}
+
+export function indexOfCandidates(ids: string[]): Index {
+  return (where) => {
+    where.add((list) => `id = any(${list})`, ids);
+    return 'id desc';
+  };
+}
+
+export interface LogEntry extends Entry {
+  id: string;
+}
+
+/** The newest `count` entries of the index in the range, whether or not they match. */
+export async function readEntries(
+  db: Session,
+  search: DeliverySearch,
+  index: Index,
+  { low, high }: IdRange,
+  count: number,
+): Promise<LogEntry[]> {
+  const where = new Conditions().add((id) => `id < ${id}`, high);
+  const order = index(where);
+  const entries = await db.sql<LogEntry>(
+    `select id, case when ${matches(where, search)} then event_key::float8 end as "eventKey"
+     from deliveries d where ${where} order by ${order} limit ${where.bind(count)}`,
+    where.parameters,
+  );
+  return entries.filter(({ id }) => id >= low);
 }

@@ -1,12 +1,17 @@
 import type { Session } from '../db/database.ts';
 import { FEW } from '../db/index-walk.ts';
+import { findText, type ReadOn, type SearchBudget, toSearchPage } from '../events/find-text.ts';
+import { mapPage, type Page } from '../input/page.ts';
 import type { DeliverySearch } from './delivery-search.ts';
 import {
   FIRST_ID,
   type IdRange,
   type Index,
+  indexOfCandidates,
   indexOfExceptions,
   indexOfLog,
+  type LogEntry,
+  readEntries,
   type Walk,
   walkOfBacklog,
   walkOfCandidates,
@@ -26,6 +31,8 @@ function firstIdAt(ms: number): string {
   const hex = Math.max(0, ms).toString(16).padStart(12, '0');
   return `${hex.slice(0, 8)}-${hex.slice(8)}${FIRST_ID.slice(13)}`;
 }
+
+const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
 
 const lower = (a: string, b: string): string => (a < b ? a : b);
 
@@ -59,19 +66,25 @@ async function fewCandidates(db: Session, search: DeliverySearch): Promise<strin
   ]);
 }
 
+interface Ways<Way> {
+  among(ids: string[]): Way;
+  through(index: Index): Way;
+  /** A quicker way than any index to the deliveries below `high`, if there is one. */
+  shortcut?(high: string): Promise<Way> | undefined;
+}
+
 /** The stretches of ids in which matches can lie, newest first, each with the way to read it. */
-async function planSearch(db: Session, search: DeliverySearch): Promise<[Walk, IdRange][]> {
+async function planSearch<Way>(
+  db: Session,
+  search: DeliverySearch,
+  { among, through, shortcut }: Ways<Way>,
+): Promise<[Way, IdRange][]> {
   const top = search.cursor?.toLowerCase() ?? LAST_ID;
   const ids = await fewCandidates(db, search);
-  if (ids) return [[walkOfCandidates(db, search, ids), { low: FIRST_ID, high: top }]];
+  if (ids) return [[among(ids), { low: FIRST_ID, high: top }]];
   const high = lower(top, search.until ? firstIdAt(search.until.getTime() + SLACK_MS) : LAST_ID);
   const low = lower(high, search.since ? firstIdAt(search.since.getTime() - SLACK_MS) : FIRST_ID);
-  const through = (index: Index): Walk =>
-    (search.status === 'delivered' ? walkOfSuccesses : walkOfIndex)(db, search, index);
-  const main =
-    search.status === 'pending'
-      ? await walkOfBacklog(db, search, high)
-      : through(await indexOfLog(db, search, high));
+  const main = (await shortcut?.(high)) ?? through(await indexOfLog(db, search, high));
   return [
     [through(indexOfExceptions(search, MADE_LATE)), { low: high, high: top }],
     [main, { low, high }],
@@ -85,10 +98,42 @@ export async function searchDeliveries(
   search: DeliverySearch,
   count: number,
 ): Promise<string[]> {
+  const plan = await planSearch<Walk>(db, search, {
+    among: (ids) => walkOfCandidates(db, search, ids),
+    through: (index) => (search.status === 'delivered' ? walkOfSuccesses : walkOfIndex)(db, search, index),
+    shortcut: (high) => (search.status === 'pending' ? walkOfBacklog(db, search, high) : undefined),
+  });
   const found: string[] = [];
-  for (const [walk, range] of await planSearch(db, search)) {
+  for (const [walk, range] of plan) {
     if (range.low === range.high || found.length === count) continue;
     found.push(...(await walk(range, count - found.length)));
   }
   return found;
+}
+
+/** A walk passes any number of rows that don't match. These are read one by one, so that a budget can count them. */
+async function openEntries(db: Session, search: DeliverySearch): Promise<ReadOn<LogEntry>> {
+  const plan = await planSearch<Index>(db, search, { among: indexOfCandidates, through: (index) => index });
+  return async (after, size) => {
+    const entries: LogEntry[] = [];
+    for (const [index, range] of plan) {
+      const high = lower(range.high, after?.id ?? LAST_ID);
+      if (range.low >= high || entries.length === size) continue;
+      entries.push(...(await readEntries(db, search, index, { ...range, high }, size - entries.length)));
+    }
+    return entries;
+  };
+}
+
+/** A page of the ids of those that match, and whose events hold a text. Call it inside `withoutScans`. */
+export async function searchDeliveriesForText(
+  db: Session,
+  search: DeliverySearch,
+  sought: string,
+  limit: number,
+  budget?: SearchBudget,
+): Promise<Page<string>> {
+  const findings = await findText(db, sought, limit + 1, () => openEntries(db, search), budget);
+  const page = toSearchPage(findings, limit, ({ id }) => ({ position: id, time: timeOfId(id) }));
+  return mapPage(page, ({ id }) => id);
 }

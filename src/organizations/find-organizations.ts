@@ -4,6 +4,7 @@ import type { TenantRef } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import { notFound } from '../errors/refusal.ts';
 import { type Page, toPage } from '../input/page.ts';
+import { textPattern } from '../input/search-text.ts';
 import { Organization, PLANS, Tenant } from './organization-entities.ts';
 import type { OrganizationQuery } from './organization-input.ts';
 import { rateLimitOf } from './rate-limits.ts';
@@ -43,11 +44,16 @@ export async function getOrganization(db: Session, id: string): Promise<Organiza
 
 export async function listOrganizations(
   db: Session,
-  { externalId, limit, cursor }: OrganizationQuery,
+  { q, externalId, limit, cursor }: OrganizationQuery,
 ): Promise<Page<OrganizationView>> {
+  const holdsText = q && { $re: textPattern(q) };
   const rows = await db.em.find(
     Organization,
-    { ...(externalId && { externalId }), ...(cursor && { id: { $lt: cursor } }) },
+    {
+      ...(holdsText && { $or: [{ name: holdsText }, { externalId: holdsText }] }),
+      ...(externalId && { externalId }),
+      ...(cursor && { id: { $lt: cursor } }),
+    },
     { orderBy: { id: 'desc' }, limit: limit + 1 },
   );
   const { data, nextCursor } = toPage(rows, limit, ({ id }) => id);

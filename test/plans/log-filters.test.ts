@@ -1,8 +1,9 @@
 import * as fc from 'fast-check';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { eventQuery, listEvents } from '../../src/events/find-events.ts';
 import { DELIVERY_STATUSES } from '../../src/log/delivery-entities.ts';
 import { deliveryQuery, listDeliveries } from '../../src/log/find-deliveries.ts';
+import { readsOf } from './reads.ts';
 import { addHistory, HUGE, openTenants, SMALL, SOURCE_ID, START } from './skewed-data.ts';
 
 const COUNT = 9000;
@@ -42,15 +43,17 @@ beforeAll(async () => {
     replayed: `${roll('earlier', 8)} = 0`,
   });
   await lab.db.sql('update endpoints set deleted_at = now() where key = 2');
+  await lab.db.sql(`update events set data = '{"note":"A Needle"}' where abs(hashtext(id) % 40) = 0`);
   const ms = (column) => `round(date_part('epoch', ${column}) * 1000)`;
   deliveries = await lab.db.sql(`
     select d.id, d.tenant_key as tenant, d.endpoint_key::text as "endpointId", e.id as "eventId", type as "eventType",
       case when lease is null then status else 'delivering' end as status,
-      ${ms('e.received_at')} as time, ${ms('replayed_at')} as replayed
+      ${ms('e.received_at')} as time, ${ms('replayed_at')} as replayed, ${ms('created_at')} as made,
+      lower(e.id || data) as text
     from deliveries d join events e on key = event_key left join open_deliveries on delivery_id = d.id order by d.id desc`);
   events = await lab.db.sql(`
     select id, tenant_key as tenant, type, subjects, case source_key when 1 then '${SOURCE_ID}' end as "sourceId",
-      ${ms('received_at')} as time
+      ${ms('received_at')} as time, ${ms('received_at')} as made, lower(id || data) as text
     from events order by received_at desc, key desc`);
 });
 afterAll(() => lab.close());
@@ -76,32 +79,34 @@ async function expectPages(list, schema, tenant, query, expected) {
   }
 }
 
+const deliveryFilters = {
+  endpointId: maybe(fc.constantFrom('1', '1', '2', '9', 'none')),
+  status: maybe(fc.constantFrom('pending', ...DELIVERY_STATUSES)),
+  eventId: maybe(
+    fc.nat(COUNT).map((n) => `evt${n}`),
+    12,
+  ),
+  eventType: maybe(fc.constantFrom('a', 'b', 'a', 'none'), 3),
+  since: maybe(times),
+  until: maybe(times),
+  replayedSince: maybe(times, 5),
+  cursor: maybe(fc.nat(COUNT - 1).map((n) => deliveries[n].id)),
+  limit: fc.integer({ min: 1, max: 60 }),
+};
+const deliveriesFor = (tenant, query) =>
+  deliveries.filter(
+    (row) =>
+      row.tenant === tenant.key &&
+      sameIn(row, query, ['endpointId', 'status', 'eventId', 'eventType']) &&
+      inRange(row, query) &&
+      row.replayed >= (query.replayedSince ?? 0) &&
+      (!query.cursor || row.id < query.cursor),
+  );
+
 test('the delivery log gives what a plain filter gives', async () => {
-  const queries = fc.record({
-    endpointId: maybe(fc.constantFrom('1', '1', '2', '9', 'none')),
-    status: maybe(fc.constantFrom('pending', ...DELIVERY_STATUSES)),
-    eventId: maybe(
-      fc.nat(COUNT).map((n) => `evt${n}`),
-      12,
-    ),
-    eventType: maybe(fc.constantFrom('a', 'b', 'a', 'none'), 3),
-    since: maybe(times),
-    until: maybe(times),
-    replayedSince: maybe(times, 5),
-    cursor: maybe(fc.nat(COUNT - 1).map((n) => deliveries[n].id)),
-    limit: fc.integer({ min: 1, max: 60 }),
-  });
-  const property = fc.asyncProperty(tenants, queries, (tenant, query) => {
-    const expected = deliveries.filter(
-      (row) =>
-        row.tenant === tenant.key &&
-        sameIn(row, query, ['endpointId', 'status', 'eventId', 'eventType']) &&
-        inRange(row, query) &&
-        row.replayed >= (query.replayedSince ?? 0) &&
-        (!query.cursor || row.id < query.cursor),
-    );
-    return expectPages(listDeliveries, deliveryQuery, tenant, query, expected);
-  });
+  const property = fc.asyncProperty(tenants, fc.record(deliveryFilters), (tenant, query) =>
+    expectPages(listDeliveries, deliveryQuery, tenant, query, deliveriesFor(tenant, query)),
+  );
   await fc.assert(property, { seed: 5, numRuns: 200 });
 });
 
@@ -140,24 +145,105 @@ test('a stretch of time has all its deliveries, however long before or after the
   await fc.assert(property, { seed: 5, numRuns: 20 });
 });
 
+const eventFilters = {
+  type: maybe(fc.constantFrom('a', 'b', 'a', 'none')),
+  subject: maybe(fc.constantFrom('x', 'y', 'none')),
+  sourceId: maybe(fc.constant(SOURCE_ID), 3),
+  since: maybe(times),
+  until: maybe(times),
+  limit: fc.integer({ min: 1, max: 60 }),
+};
+const eventsFor = (tenant, query) =>
+  events.filter(
+    (row) =>
+      row.tenant === tenant.key &&
+      sameIn(row, query, ['type', 'sourceId']) &&
+      inRange(row, query) &&
+      (!query.subject || row.subjects?.includes(query.subject)),
+  );
+
 test('the list of events gives what a plain filter gives', async () => {
-  const queries = fc.record({
-    type: maybe(fc.constantFrom('a', 'b', 'a', 'none')),
-    subject: maybe(fc.constantFrom('x', 'y', 'none')),
-    sourceId: maybe(fc.constant(SOURCE_ID), 3),
-    since: maybe(times),
-    until: maybe(times),
-    limit: fc.integer({ min: 1, max: 60 }),
-  });
-  const property = fc.asyncProperty(tenants, queries, (tenant, query) => {
-    const expected = events.filter(
-      (row) =>
-        row.tenant === tenant.key &&
-        sameIn(row, query, ['type', 'sourceId']) &&
-        inRange(row, query) &&
-        (!query.subject || row.subjects?.includes(query.subject)),
-    );
-    return expectPages(listEvents, eventQuery, tenant, query, expected);
-  });
+  const property = fc.asyncProperty(tenants, fc.record(eventFilters), (tenant, query) =>
+    expectPages(listEvents, eventQuery, tenant, query, eventsFor(tenant, query)),
+  );
   await fc.assert(property, { seed: 5, numRuns: 100 });
+});
+
+const AMPLE = { rows: 1e6, bytes: 1e9, ms: 60_000 };
+
+describe.each([
+  [
+    'deliveries',
+    listDeliveries,
+    deliveryQuery,
+    deliveryFilters,
+    deliveriesFor,
+    { status: 'delivered', eventType: 'b' },
+  ],
+  ['events', listEvents, eventQuery, eventFilters, eventsFor, { sourceId: SOURCE_ID, type: 'b' }],
+])('a search of %s', (_, list, schema, filters, rowsFor, narrow) => {
+  test('skips and repeats nothing, wherever its budget ends a page, and says how far it has come', async () => {
+    const queries = fc.record({
+      ...filters,
+      q: fc.constantFrom('NEEDLE', 'needle', 'Evt', 'evt12', 'absent'),
+    });
+    const budgets = fc.oneof(
+      fc.record({ rows: fc.integer({ min: 1, max: 900 }) }),
+      fc.record({ bytes: fc.integer({ min: 1, max: 3000 }) }),
+      fc.record({ ms: fc.constant(0) }),
+    );
+    const property = fc.asyncProperty(tenants, queries, budgets, async (tenant, query, budget) => {
+      const expected = rowsFor(tenant, query).filter(({ text }) => text.includes(query.q.toLowerCase()));
+      let { cursor } = query;
+      for (let pages = 0; pages < 3; pages++) {
+        const page = await list(lab.db, tenant, { ...query, cursor }, { ...AMPLE, ...budget });
+        const due = expected.splice(0, page.nextCursor ? page.data.length : Infinity);
+        expect(page.data.map(({ id }) => id)).toEqual(due.map(({ id }) => id));
+        expect(page.data.length).toBeLessThanOrEqual(query.limit);
+        if (!page.nextCursor) return;
+        expect(expected[0]?.made ?? 0).toBeLessThanOrEqual(page.searchedBackTo.getTime());
+        expect(due.at(-1)?.made ?? Infinity).toBeGreaterThanOrEqual(page.searchedBackTo.getTime());
+        const next = schema.shape.cursor.parse(page.nextCursor);
+        expect(next).not.toEqual(cursor);
+        cursor = next;
+      }
+    });
+    await fc.assert(property, { seed: 5, numRuns: 40 });
+  });
+
+  test('reads through empty pages to the oldest match', async () => {
+    const query = { q: 'evt77', limit: 200, since: new Date(START + 400), until: new Date(START + 12_000) };
+    const pages = [];
+    do {
+      const cursor = schema.shape.cursor.parse(pages.at(-1)?.nextCursor);
+      pages.push(await list(lab.db, HUGE, { ...query, cursor }, { ...AMPLE, rows: 600 }));
+    } while (pages.at(-1).nextCursor);
+    const expected = rowsFor(HUGE, query).filter(({ text }) => text.includes('evt77'));
+    expect(pages.flatMap(({ data }) => data.map(({ id }) => id))).toEqual(expected.map(({ id }) => id));
+    expect([pages[0].data.length, expected.length > 0]).toEqual([0, true]);
+  });
+
+  test.each([
+    ['rows', { rows: 500 }, {}, 1600],
+    ['rows, which count though another filter rules them out', { rows: 500 }, narrow, 6000],
+    ['bytes', { bytes: 200 }, {}, 800],
+    ['time', { ms: 0 }, {}, 800],
+  ])('stops at its budget of %s', async (_, budget, others, most) => {
+    const query = { q: 'absent', limit: 50, ...others };
+    const { rows, where } = await readsOf(lab.db, async (tx, measure) => {
+      const page = await measure(() => list(tx, HUGE, query, { ...AMPLE, ...budget }));
+      expect(page).toEqual({ data: [], nextCursor: expect.any(String), searchedBackTo: expect.any(Date) });
+    });
+    expect(rows, where).toBeLessThanOrEqual(most);
+  });
+});
+
+test('a listed delivery has the time that since and until go by, however much later it was queued', async () => {
+  const { id, time } = deliveries.find((row) => row.tenant === HUGE.key && row.made - row.time === 30_000);
+  const moment = new Date(time);
+  const { data } = await listDeliveries(lab.db, HUGE, { since: moment, until: moment, limit: 200 });
+  expect(data.find((row) => row.id === id)).toMatchObject({
+    receivedAt: moment,
+    createdAt: new Date(time + 30_000),
+  });
 });
