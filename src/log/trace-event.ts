@@ -7,15 +7,26 @@ import { findEvent } from '../events/find-events.ts';
 import { LoggedDelivery } from './delivery-entities.ts';
 import { deliveryView, showDelivery } from './delivery-view.ts';
 import { type EventView, eventView, showEvents } from './event-view.ts';
+import { GATE_REASON, GATE_REASONS } from './gate-reasons.ts';
+
+const tracedDelivery = deliveryView.extend({
+  endpointUrl: z.string().nullable().describe('As it is now, or was when the endpoint was deleted.'),
+  endpointDeleted: z.boolean(),
+  waitingReason: z
+    .enum(GATE_REASONS)
+    .nullable()
+    .describe('Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint.'),
+});
 
 const otherEndpoint = z.object({
   endpointId: z.string(),
+  endpointUrl: z.string(),
   reason: z.enum(['off', 'filtered', 'not_subscribed']),
   message: z.string(),
 });
 
 export const eventTrace = eventView.extend({
-  deliveries: z.array(deliveryView),
+  deliveries: z.array(tracedDelivery),
   otherEndpoints: z.array(otherEndpoint).describe('Each endpoint that has no delivery of it, and why.'),
 });
 
@@ -23,7 +34,7 @@ function whyNot(
   endpoint: Endpoint,
   event: StoredEvent,
   missed: boolean,
-): Omit<z.output<typeof otherEndpoint>, 'endpointId'> {
+): Pick<z.output<typeof otherEndpoint>, 'reason' | 'message'> {
   if (missed)
     return { reason: 'off', message: 'The endpoint was switched off. Recovering it sends the event.' };
   if (event.filteredOut?.includes(endpoint.key)) {
@@ -55,6 +66,25 @@ function whyNotRouted(endpoint: Endpoint, { type, receivedAt }: StoredEvent): st
   );
 }
 
+async function traceDeliveries(
+  db: Session,
+  deliveries: LoggedDelivery[],
+): Promise<z.output<typeof tracedDelivery>[]> {
+  const waits = ({ status, endpointDeleted }: LoggedDelivery): boolean =>
+    (status === 'pending' || status === 'failed') && !endpointDeleted;
+  const gates = await db.sql<{ key: number; reason: (typeof GATE_REASONS)[number] | null }>(
+    `select endpoint_key as key, ${GATE_REASON} as reason from gates g where endpoint_key = any($1)`,
+    [deliveries.map(({ endpointKey }) => endpointKey)],
+  );
+  const reasons = new Map(gates.map(({ key, reason }) => [key, reason]));
+  return deliveries.map((delivery) => ({
+    ...showDelivery(delivery),
+    endpointUrl: delivery.endpointUrl ?? null,
+    endpointDeleted: delivery.endpointDeleted,
+    waitingReason: (waits(delivery) && reasons.get(delivery.endpointKey)) || null,
+  }));
+}
+
 /** Answers "why didn't we get it?". */
 export async function traceEvent(
   db: Session,
@@ -77,11 +107,12 @@ export async function traceEvent(
   );
   return {
     ...(view as EventView),
-    deliveries: deliveries.map(showDelivery),
+    deliveries: await traceDeliveries(db, deliveries),
     otherEndpoints: endpoints
       .filter(({ key }) => deliveries.every(({ endpointKey }) => endpointKey !== key))
       .map((endpoint) => ({
         endpointId: endpoint.id,
+        endpointUrl: endpoint.url,
         ...whyNot(
           endpoint,
           event,
