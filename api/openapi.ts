@@ -7,7 +7,9 @@ type JsonSchema = z.core.JSONSchema.BaseSchema;
 const CALLERS: Partial<Record<Access, string>> = {
   admin: 'Needs the admin token.',
   'any-key': 'Any valid key may call this.',
-  publish: 'Needs a key with the scope `events:write`, the publish token or the admin token.',
+  publish:
+    'Needs a key with the scope `events:write`, the publish token or the admin token. ' +
+    'An `Idempotency-Key` header makes it safe to repeat.',
 };
 
 const TENANT_HEADER = {
@@ -15,6 +17,15 @@ const TENANT_HEADER = {
   in: 'header',
   description: 'The tenant that an operator acts as. A key needs none.',
   schema: { type: 'string' },
+};
+
+const IDEMPOTENCY_HEADER = {
+  name: 'Idempotency-Key',
+  in: 'header',
+  description:
+    'A repeat with the same key publishes nothing, and answers with the same ids. Other events get a 409 ' +
+    '`idempotency_key_reused`. Printable ASCII, with no comma or quote.',
+  schema: { type: 'string', minLength: 1, maxLength: 255 },
 };
 
 const RETRY_AFTER = {
@@ -67,6 +78,7 @@ function operation(route: Route): object {
       ...parameters(route.params, 'path'),
       ...parameters(route.query, 'query'),
       ...(access === 'admin' || access === 'any-key' ? [] : [TENANT_HEADER]),
+      ...(access === 'publish' ? [IDEMPOTENCY_HEADER] : []),
     ],
     requestBody: body && {
       required: needsBody(route),

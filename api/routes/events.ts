@@ -1,22 +1,21 @@
 import { z } from 'zod';
 import { measureEndpoints } from '../../src/endpoints/endpoint-sizes.ts';
-import { isStored, type NewEvent } from '../../src/engine/engine.ts';
+import { isKeyUsed, isStored, type NewEvent } from '../../src/engine/engine.ts';
 import { Refusal } from '../../src/errors/refusal.ts';
 import { acceptEvent, type Intake } from '../../src/events/accept-event.ts';
 import {
   batchInput,
   EVENT_TOO_LARGE,
-  type EventInput,
   eventInput,
   MAX_BATCH_BYTES,
   MAX_EVENT_BYTES,
 } from '../../src/events/event-input.ts';
 import { eventQuery, eventSourceId, listEvents, MAX_PAGE_BYTES } from '../../src/events/find-events.ts';
+import { readIdempotencyKey } from '../../src/events/idempotency-key.ts';
 import { readBatch } from '../../src/events/read-batch.ts';
-import { pageSchema } from '../../src/input/page.ts';
+import { searchPageSchema } from '../../src/input/page.ts';
 import { eventView, showEvents } from '../../src/log/event-view.ts';
 import { eventTrace, traceEvent } from '../../src/log/trace-event.ts';
-import type { Directory } from '../../src/organizations/directory.ts';
 import { anyEventId } from '../../src/sources/event-names.ts';
 import { findSourceKey } from '../../src/sources/find-sources.ts';
 import type { Caller } from '../authenticate.ts';
@@ -32,23 +31,27 @@ const receipt = z.object({
 /** A batch keeps its memory while its events wait for schemas' threads. After this long it gives way to others. */
 const BATCH_CHECKING_MS = 10_000;
 
-function intakeOf({ db, catalog, directory }: ApiServices, { tenant }: Caller, pass: Pass): Intake {
-  return { catalog, directory, tenant, isStored: (event) => pass.inTurn(() => isStored(db, event)) };
+function intakeOf(
+  { db, catalog, directory }: ApiServices,
+  { tenant }: Caller,
+  pass: Pass,
+  key: string | undefined,
+): Intake {
+  const isRepeat = async (event: NewEvent): Promise<boolean> =>
+    (key !== undefined && (await isKeyUsed(db, event.tenantKey, key))) || isStored(db, event);
+  return {
+    catalog,
+    directory,
+    tenant,
+    isStored: (event) => pass.inTurn(() => isRepeat(event)),
+    onTenantFound: (named) => pass.countAgainstNamed(named),
+  };
 }
 
 /** A refusal for load is no one event's fault. */
 function placeInBatch(refusal: Refusal, index: number): Refusal {
   const isForLoad = refusal.kind === 'too_many_requests' || refusal.kind === 'unavailable';
   return isForLoad ? refusal : refusal.within(`events.${index}`);
-}
-
-/** For a token's event, before the work of accepting it, which also says what is wrong with a bad name. */
-async function countAgainstNamed(directory: Directory, pass: Pass, input: EventInput): Promise<void> {
-  const { tenantId, externalId, environment } = input;
-  const named = await (tenantId != null
-    ? directory.tenantById(tenantId)
-    : externalId != null && environment && directory.tenantByExternalId(externalId, environment));
-  if (named) await pass.countAgainstNamed(named);
 }
 
 export const eventRoutes: Route[] = [
@@ -63,11 +66,10 @@ export const eventRoutes: Route[] = [
     status: 202,
     otherStatus: { status: 200, when: 'The event was published before, and nothing is queued.' },
     response: receipt,
-    async handle({ services, caller, pass, body, bodyText, traceparent, useOtherStatus }) {
-      const { directory, publisher } = services;
-      if (!caller.tenant) await countAgainstNamed(directory, pass, body);
-      const event = await acceptEvent(intakeOf(services, caller, pass), body, bodyText);
-      const published = await publisher.publish(event, traceparent);
+    async handle({ services, caller, pass, body, bodyText, traceparent, header, useOtherStatus }) {
+      const idempotencyKey = readIdempotencyKey(header('idempotency-key'));
+      const event = await acceptEvent(intakeOf(services, caller, pass, idempotencyKey), body, bodyText);
+      const published = await services.publisher.publish(event, { traceparent, idempotencyKey });
       if (published.duplicate) useOtherStatus();
       return published;
     },
@@ -83,9 +85,9 @@ export const eventRoutes: Route[] = [
     bodyLimit: { bytes: MAX_BATCH_BYTES, message: 'A batch may be at most 10 MiB.' },
     status: 202,
     response: z.object({ data: z.array(receipt) }),
-    async handle({ services, caller, pass, bodyText, traceparent, gone }) {
-      const { directory, publisher } = services;
-      const intake = intakeOf(services, caller, pass);
+    async handle({ services, caller, pass, bodyText, traceparent, header, gone }) {
+      const idempotencyKey = readIdempotencyKey(header('idempotency-key'));
+      const intake = intakeOf(services, caller, pass, idempotencyKey);
       const deadline = performance.now() + BATCH_CHECKING_MS;
       const events: NewEvent[] = [];
       for (const [index, read] of (await readBatch(bodyText)).entries()) {
@@ -96,14 +98,15 @@ export const eventRoutes: Route[] = [
           );
         try {
           const { input, text } = await read();
-          if (!caller.tenant) await countAgainstNamed(directory, pass, input);
           events.push(await acceptEvent(intake, input, text));
         } catch (error) {
           throw error instanceof Refusal ? placeInBatch(error, index) : error;
         }
       }
       pass.dropParsedBody();
-      return { data: await publisher.publishAll(events, placeInBatch, traceparent) };
+      return {
+        data: await services.publisher.publishAll(events, placeInBatch, { traceparent, idempotencyKey }),
+      };
     },
   }),
   defineRoute({
@@ -115,10 +118,10 @@ export const eventRoutes: Route[] = [
     query: eventQuery,
     answerBytes: MAX_PAGE_BYTES,
     status: 200,
-    response: pageSchema(eventView),
+    response: searchPageSchema(eventView),
     async handle({ services: { db }, tenant, query }) {
-      const { data, nextCursor } = await listEvents(db, tenant, query);
-      return { data: await showEvents(db, tenant, data), nextCursor };
+      const page = await listEvents(db, tenant, query);
+      return { ...page, data: await showEvents(db, tenant, page.data) };
     },
   }),
   defineRoute({

@@ -5,7 +5,7 @@ import type { TenantRef } from '../context/context.ts';
 import { type NewEvent, PUBLISHED } from '../engine/engine.ts';
 import { invalid, Refusal } from '../errors/refusal.ts';
 import { depthOf, membersOf } from '../json/cut-json.ts';
-import type { Directory } from '../organizations/directory.ts';
+import type { Directory, KnownTenant } from '../organizations/directory.ts';
 import { EVENT_TOO_LARGE, type EventInput, MAX_EVENT_BYTES, MAX_EVENT_DEPTH } from './event-input.ts';
 
 export interface Intake {
@@ -16,6 +16,8 @@ export interface Intake {
   directory: Directory;
   /** The tenant of the caller's key or x-tenant-id header. Without one, each event names its own. */
   tenant: TenantRef | undefined;
+  /** Is told of the tenant that an event has named, before the work of accepting it. */
+  onTenantFound?(tenant: KnownTenant): Promise<void>;
 }
 
 export function checkEventLimits(text: string): void {
@@ -26,8 +28,8 @@ export function checkEventLimits(text: string): void {
 
 /** Checks an event against the limits and the catalog, and cuts its payload from the text as it was sent. */
 export async function acceptEvent(intake: Intake, input: EventInput, text: string): Promise<NewEvent> {
-  checkEventLimits(text);
   const tenant = await tenantOf(intake, input);
+  checkEventLimits(text);
   const members = membersOf(text);
   if (intake.catalog) refuseAlertType(input.type, 'type', 'publish');
   const cut = (name: 'changes' | 'client'): string | null =>
@@ -39,6 +41,7 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
     mayRepeat: input.id != null,
     type: input.type,
     occurredAt: input.occurredAt ?? new Date(),
+    isDated: input.occurredAt != null,
     orderingKey: input.orderingKey ?? null,
     subjects: input.subjects?.length ? input.subjects : null,
     client: cut('client'),
@@ -55,22 +58,23 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
   return event;
 }
 
-async function tenantOf({ directory, tenant }: Intake, input: EventInput): Promise<TenantRef> {
+async function tenantOf({ directory, tenant, onTenantFound }: Intake, input: EventInput): Promise<TenantRef> {
   const { tenantId, externalId, environment } = input;
   let found = tenant;
-  const agree = (field: string, named: TenantRef | undefined): void => {
+  const agree = async (field: string, named: KnownTenant | undefined): Promise<void> => {
     // The same answer whether it is someone else's or nobody's.
     if (!named || (found && named.key !== found.key)) {
       throw new Refusal('not_found', `There is no such tenant as ${field} names.`, { field });
     }
+    if (!found) await onTenantFound?.(named);
     found = named;
   };
 
-  if (tenantId != null) agree('tenantId', await directory.tenantById(tenantId));
+  if (tenantId != null) await agree('tenantId', await directory.tenantById(tenantId));
   if (externalId != null) {
     const wanted = environment ?? found?.environment;
     if (!wanted) throw invalid('environment', 'environment is required with externalId: test or live.');
-    agree('externalId', await directory.tenantByExternalId(externalId, wanted));
+    await agree('externalId', await directory.tenantByExternalId(externalId, wanted));
   }
   if (!found)
     throw invalid('tenantId', "Name the event's tenant with tenantId, or externalId and environment.");

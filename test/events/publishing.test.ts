@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { succeed } from '../support/api-client.ts';
+import { suspend } from '../support/engine.ts';
 import { startOtherApi } from '../support/other-api.ts';
 import { usePlatform } from '../support/platform.ts';
 import { refusal } from '../support/refusal.ts';
@@ -9,6 +10,7 @@ const PUBLISH_TOKENS = ['p'.repeat(32), 'q'.repeat(32)];
 const platform = usePlatform({ env: { PUBLISH_TOKEN: PUBLISH_TOKENS.join(', ') } });
 const type = 'member.created';
 const event = (fields = {}) => ({ type, data: {}, ...fields });
+const under = (key) => ({ 'idempotency-key': key });
 const withData = (data, id) => `{"type":"${type}",${id ? `"id":"${id}",` : ''}"data":${data}}`;
 
 const PAYLOADS = [
@@ -177,6 +179,92 @@ test('ten callers on two API processes make one event of one id', async () => {
   expect(batches.flatMap(({ data }) => data).filter(({ duplicate }) => !duplicate)).toHaveLength(30);
   expect(await tenant.all('/v1/events')).toHaveLength(40);
   expect(await tenant.deliveries()).toHaveLength(80);
+
+  const keyed = await race((api) => api.post('/v1/events', event(), under('raced')));
+  expect(statuses(keyed)).toEqual([...Array(9).fill(200), 202]);
+  expect(await tenant.deliveries()).toHaveLength(82);
+});
+
+test('a repeat under an Idempotency-Key has the same ids, and any other event is a conflict', async () => {
+  const { tenant } = await platform.setUp();
+  const full = event({
+    data: { a: 1, b: 'å' },
+    changes: { a: 0, b: 0 },
+    client: 'x'.repeat(5000),
+    subjects: ['s'],
+    orderingKey: 'o',
+    occurredAt: '2026-01-31T09:30:00Z',
+  });
+  const send = (body, path = '') => tenant.post(`/v1/events${path}`, body, under('k'));
+  expect(await refusal(send({ ...full, type: 'nope' }))).toBe('422 invalid type');
+  const first = await send(full);
+  expect(first).toMatchObject({ status: 202, body: { deliveries: 1, duplicate: false } });
+
+  const receipt = { id: first.body.id, deliveries: 0, duplicate: true };
+  const reordered = {
+    ...full,
+    data: { b: 'å', a: 1 },
+    changes: { b: 0, a: 0 },
+    occurredAt: '2026-01-31 10:30+01',
+  };
+  const respelled = JSON.stringify(reordered, null, 2).replace('å', '\\u00e5');
+  expect(await send(respelled)).toMatchObject({ status: 200, body: receipt });
+  expect(await send({ events: [full] }, '/batch')).toMatchObject({ status: 202, body: { data: [receipt] } });
+
+  const conflict = '409 idempotency_key_reused idempotency-key';
+  const others = [
+    { type: 'member.updated' },
+    { data: {} },
+    { id: 'own' },
+    { occurredAt: '2026-01-31T09:31Z' },
+  ];
+  for (const name of ['changes', 'client', 'subjects', 'orderingKey', 'occurredAt'])
+    others.push({ [name]: null });
+  for (const other of others)
+    expect(await refusal(send({ ...full, ...other })), Object.keys(other)[0]).toBe(conflict);
+  expect(await refusal(send({ events: [full, full] }, '/batch'))).toBe(conflict);
+  expect(await refusal(tenant.post('/v1/events', full, under('')))).toBe('422 invalid idempotency-key');
+  expect(await tenant.deliveries()).toHaveLength(1);
+});
+
+test("a key is each tenant's own, in a token's batch too", async () => {
+  const [one, two] = [await platform.createTenant(), await platform.createTenant()];
+  const send = (...events) =>
+    platform.client(PUBLISH_TOKENS[0]).post('/v1/events/batch', { events }, under('k'));
+  const [ones, twos] = [event({ tenantId: one.id }), event({ tenantId: two.id })];
+  const { id } = await succeed(one.post('/v1/events', event(), under('k')));
+  await two.publish({ id: 'taken' });
+  expect(await refusal(send(twos, ones, ones))).toBe('409 idempotency_key_reused idempotency-key');
+  expect(await refusal(send(ones, { ...twos, id: 'taken', data: { n: 1 } }))).toBe(
+    '409 event_id_reused events.1.id',
+  );
+  const { data } = await succeed(send(twos, ones));
+  expect(data).toMatchObject([{ duplicate: false }, { id, duplicate: true }]);
+  expect(await succeed(two.post('/v1/events', event(), under('k')))).toMatchObject({ id: data[0].id });
+});
+
+test('a repeat under a key outlasts its type and an erasure, and tells nothing of what was erased', async () => {
+  const tenant = await platform.createTenant();
+  const path = '/v1/admin/event-types/card.issued';
+  const card = (pin) => ({ type: 'card.issued', subjects: ['anna'], data: { pin }, client: { pin } });
+  const send = (pin, key = 'secret-key') => tenant.post('/v1/events', card(pin), under(key));
+  await succeed(platform.admin.put(path, {}));
+  const { id } = await succeed(send(1));
+  await succeed(send(2, 'twin'));
+  await succeed(platform.admin.delete(path));
+  const repeat = { status: 200, body: { id, duplicate: true } };
+  expect(await send(1)).toMatchObject(repeat);
+  expect(await refusal(send(1, 'unused'))).toBe('422 invalid type');
+
+  await succeed(tenant.post('/v1/erasures', { subject: 'anna' }));
+  for (const guess of [1, 3]) expect(await send(guess)).toMatchObject(repeat);
+  expect(await tenant.all('/v1/events')).toMatchObject([{ data: null }, { id, data: null }]);
+  const rows = await platform.sql(
+    'select k.* from idempotency_keys k join tenants t on t.key = tenant_key where t.id = $1',
+    [tenant.id],
+  );
+  expect(rows.map(({ outline }) => outline)).toEqual([rows[0].outline, rows[0].outline]);
+  expect(JSON.stringify(rows)).not.toContain('secret-key');
 });
 
 test('a batch answers in order, and is all or nothing', async () => {
@@ -245,11 +333,57 @@ test('events are listed newest first, by type, subject and the time that they we
   expect(await ids({ since: new Date(Date.parse(first.receivedAt) + 1).toISOString() })).toEqual(['two']);
 });
 
+test('q finds events and their deliveries by id, subject or data, but not by what was erased', async () => {
+  const { tenant, receiver } = await platform.setUp();
+  await tenant.addEndpoint(receiver);
+  await (await platform.createTenant()).publish({ id: 'Order:4711' });
+  await tenant.publish({ id: 'Order:4711', subjects: ['Ж\\1', 'x'], client: 'unsought' });
+  await succeed(tenant.post('/v1/events', withData(String.raw`{"to":"\u00c5re\/\"50%\"","n":9921}`, 'php')));
+  await tenant.publish({ id: 'gone', subjects: ['anna'], data: { note: 'Åre' } });
+  const expectFound = async (q, ids) => {
+    const events = await tenant.all(`/v1/events?${new URLSearchParams({ q })}`);
+    expect(
+      events.map(({ id }) => id),
+      q,
+    ).toEqual(ids);
+    expect(
+      (await tenant.deliveries({ q })).map(({ eventId }) => eventId),
+      q,
+    ).toEqual(ids.flatMap((id) => [id, id]));
+  };
+  await expectFound('åRE', ['gone', 'php']);
+  await succeed(tenant.post('/v1/erasures', { subject: 'anna' }));
+  for (const q of ['åRE', 'e/"50%"', '%', '"n":9921']) await expectFound(q, ['php']);
+  for (const q of ['\u00a0 ORDER:47\t\r\n', 'ж\\', '\\']) await expectFound(q, ['Order:4711']);
+  for (const q of ['_', '00c5', 'null', 'unsought', '1,x']) await expectFound(q, []);
+  await expectFound('ANNA', ['gone']);
+  await expectFound(' ', ['gone', 'php', 'Order:4711']);
+  for (const list of ['events', 'webhook-deliveries']) {
+    const { body } = await tenant.get(`/v1/${list}?q=o&limit=1`);
+    expect(Date.parse(body.searchedBackTo)).toBeGreaterThanOrEqual(Date.parse(body.data[0].receivedAt));
+    expect(await refusal(tenant.get(`/v1/${list}?q=${'x'.repeat(257)}`))).toBe('422 invalid q');
+  }
+});
+
+test('q finds organizations by part of a name or an externalId', async () => {
+  const create = (fields) => succeed(platform.admin.post('/v1/admin/organizations', fields));
+  const named = await create({ name: "Åkers 100% ? 'Bröd' \\" });
+  const tagged = await create({ name: 'Other', externalId: 'crm/ÅKERS_7' });
+  const find = async (q) =>
+    (await platform.admin.all(`/v1/admin/organizations?${new URLSearchParams({ q })}`)).map(({ id }) => id);
+  expect(await find(' åkers ')).toEqual([tagged.id, named.id]);
+  expect(await find("% ? 'BRÖD' \\")).toEqual([named.id]);
+  expect(await find('åkers_')).toEqual([tagged.id]);
+});
+
 test('a page of large events ends early, whichever field is large, and none is skipped', async () => {
   const tenant = await platform.createTenant();
   const ids = await tenant.publishMany(6, () => ({ client: 'x'.repeat(1e6) }));
   expect((await tenant.get('/v1/events')).body.data).toHaveLength(4);
   expect((await tenant.all('/v1/events')).map(({ id }) => id)).toEqual(ids.toReversed());
+  const { data, nextCursor } = (await tenant.get('/v1/events?q=-')).body;
+  const rest = (await tenant.get(`/v1/events?q=-&cursor=${nextCursor}`)).body.data;
+  expect([data.length, ...rest.map(({ id }) => id)]).toEqual([4, ids[1], ids[0]]);
 });
 
 test('an event says why each endpoint did or did not get it', async () => {
@@ -272,6 +406,25 @@ test('an event says why each endpoint did or did not get it', async () => {
   });
 });
 
+test("an event says why a delivery waits, and has each endpoint's URL, a deleted one's too", async () => {
+  const { tenant, receiver, endpoint } = await platform.setUp({ paused: true });
+  const other = await tenant.addEndpoint(
+    { url: `${receiver.url}/other` },
+    { eventTypes: ['member.updated'] },
+  );
+  const { id } = await tenant.publish();
+  const expectTrace = async (delivery) =>
+    expect((await tenant.get(`/v1/events/${id}`)).body).toMatchObject({
+      deliveries: [{ endpointUrl: endpoint.url, ...delivery }],
+      otherEndpoints: [{ endpointUrl: other.url }],
+    });
+  await expectTrace({ waitingReason: 'paused', endpointDeleted: false });
+  await suspend(platform, tenant, true);
+  await expectTrace({ waitingReason: 'suspended' });
+  await succeed(tenant.delete(endpoint.path));
+  await expectTrace({ waitingReason: null, endpointDeleted: true });
+});
+
 test('the operator finds an event in any tenant', async () => {
   const [one, two] = [await platform.createTenant(), await platform.createTenant()];
   const find = (query = '') => platform.admin.get(`/v1/admin/events/sought${query}`);
@@ -280,6 +433,8 @@ test('the operator finds an event in any tenant', async () => {
   expect((await find()).body).toMatchObject({ tenantId: one.id, organizationId: one.organization.id });
   await two.publish({ id: 'sought' });
   expect(await refusal(find())).toBe('409 ambiguous_event_id');
+  for (const { organization, id } of [one, two])
+    expect((await find()).body.error.message).toContain(`${organization.name} (test, ${id})`);
   expect((await find(`?tenantId=${two.id}`)).body.tenantId).toBe(two.id);
   await succeed(platform.admin.delete(`/v1/admin/organizations/${one.organization.id}`));
   expect((await find()).body.tenantId).toBe(two.id);

@@ -7,14 +7,20 @@ import { type NewEvent, PUBLISHED } from './publish-events.ts';
 /** What an erased event has for `data`. A published event's is always an object. */
 export const ERASED_DATA = 'null';
 
-type Content = Pick<NewEvent, 'tenantKey' | 'sourceKey' | 'id' | 'type' | 'data'>;
-/** `data` is null if it was left in the database for its size. */
+export type Content = Pick<
+  NewEvent,
+  'tenantKey' | 'sourceKey' | 'id' | 'type' | 'data' | 'changes' | 'client'
+>;
+/** The payload is null if it was left in the database for its size. */
 type Known = Content | (Omit<Content, 'data'> & { data: null });
+
+const bytesOf = ({ data, changes, client }: Content): number =>
+  Buffer.byteLength(data) + Buffer.byteLength(changes ?? '') + Buffer.byteLength(client ?? '');
 
 const keyOf = ({ tenantKey, sourceKey, id }: Known): string => `${tenantKey} ${sourceKey} ${id}`;
 
 /** A source drops an id that it has seen, whatever comes with it. An erased event has no data to compare. */
-function repeats(event: Content, earlier: Content): boolean {
+export function repeats(event: Content, earlier: Content): boolean {
   if (event.sourceKey !== PUBLISHED) return true;
   return earlier.type === event.type && (earlier.data === ERASED_DATA || sameJson(earlier.data, event.data));
 }
@@ -34,10 +40,11 @@ export class KnownEvents {
     if (suspects.length === 0) return new KnownEvents(db, []);
     // A small batch may name the ids of 1,000 large events, so no more is read than about what was offered.
     const stored = await db.sql<Known>(
-      `select found.* from unnest($1::integer[], $2::integer[], $3::text[], $4::integer[])
-         wanted(tenant_key, source_key, id, bytes), lateral (
-         select tenant_key as "tenantKey", source_key as "sourceKey", id, type,
-           case when octet_length(data) <= bytes then data end as data
+      `select wanted.tenant_key as "tenantKey", wanted.source_key as "sourceKey", wanted.id, type,
+         case when fits then data end as data, case when fits then changes end as changes, case when fits then client end as client
+       from unnest($1::integer[], $2::integer[], $3::text[], $4::integer[]) wanted(tenant_key, source_key, id, bytes), lateral (
+         select type, data, changes, client,
+           octet_length(data) + coalesce(octet_length(changes), 0) + coalesce(octet_length(client), 0) <= bytes as fits
          from events
          where id = wanted.id collate "C" and tenant_key = wanted.tenant_key and source_key = wanted.source_key limit 1
        ) found`,
@@ -45,7 +52,7 @@ export class KnownEvents {
         suspects.map(({ tenantKey }) => tenantKey),
         suspects.map(({ sourceKey }) => sourceKey),
         suspects.map(({ id }) => id),
-        suspects.map(({ data }) => Buffer.byteLength(data) + REPEAT_SLACK_BYTES),
+        suspects.map((event) => bytesOf(event) + REPEAT_SLACK_BYTES),
       ],
     );
     return new KnownEvents(db, stored);
@@ -73,12 +80,18 @@ export class KnownEvents {
     return [...fresh.values()];
   }
 
+  /** The event that has this one's id, if it was among those loaded. */
+  async find(event: Content): Promise<Content | undefined> {
+    const known = this.#known.get(keyOf(event));
+    return known?.data === null ? this.#readWhole(known) : known;
+  }
+
   async #readWhole(known: Known): Promise<Content | undefined> {
-    const [row] = await this.#db.sql<{ data: string }>(
-      'select data from events where id = $1 and tenant_key = $2 and source_key = $3',
+    const [row] = await this.#db.sql<Pick<Content, 'data' | 'changes' | 'client'>>(
+      'select data, changes, client from events where id = $1 and tenant_key = $2 and source_key = $3',
       [known.id, known.tenantKey, known.sourceKey],
     );
-    return row && { ...known, data: row.data };
+    return row && { ...known, ...row };
   }
 }
 

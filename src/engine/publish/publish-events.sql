@@ -1,12 +1,13 @@
 -- Stores events, and for each (event, endpoint) target either queues a delivery or, if the endpoint is off
 -- and not ordered, notes the event as missed. A target names its event by its place in the event arrays, from 1.
--- Returns the jobs, and the endpoints that were off. An id that is taken fails the whole call. If any event was
--- routed by an old version of its tenant's endpoints, it stores nothing and returns those tenants as `stale`.
+-- Returns the jobs, and the endpoints that were off. An id or an idempotency key that is taken fails the whole call.
+-- If any event was routed by an old version of its tenant's endpoints, it stores nothing and returns those tenants
+-- as `stale`.
 create function publish_events(
   tenant_keys integer[], ids text[], types text[], occurred_ats timestamptz[], ordering_keys text[],
   subject_lists json[], clients text[], changes text[], joined_data text,
   source_keys integer[], originals text[], traceparents text[], filtered_lists text[], routes_versions integer[],
-  target_events integer[], target_endpoints integer[]
+  target_events integer[], target_endpoints integer[], new_keys json
 ) returns jsonb
 language plpgsql as $$
 declare
@@ -35,6 +36,19 @@ begin
     clients[n], publish_events.changes[n], payloads[n],
     source_keys[n], originals[n], traceparents[n], filtered_lists[n]::integer[]
   from (select n from generate_subscripts(ids, 1) n order by ids[n] collate "C", tenant_keys[n], source_keys[n]) places;
+
+  if new_keys is not null then
+    -- Its event may be an old one, which retention must not remove before it can see the key.
+    -- The id is matched as a range for the reason given at `pinIndex`.
+    insert into idempotency_keys (tenant_key, event_key, digest, outline, event_ids)
+    select "tenantKey", event.key, digest, outline, "eventIds"
+    from json_to_recordset(new_keys) given("tenantKey" integer, digest text, outline text, "eventIds" text[], "eventId" text),
+      lateral (
+        select key from events where id between "eventId" and "eventId" and tenant_key = "tenantKey" and source_key = 0
+        order by id limit 1 for key share
+      ) event
+    order by digest, "tenantKey";
+  end if;
 
   if cardinality(endpoint_keys) = 0 then
     return '{"off": [], "jobs": []}';

@@ -23,6 +23,7 @@ import {
   WIDE_DELIVERIES_EACH,
 } from '../shared/thresholds.ts';
 import { KnownEvents } from './known-events.ts';
+import { type KeyUse, KnownKeys, usesOf } from './known-keys.ts';
 import { type NewEvent, StaleRoutes, storeEvents } from './publish-events.ts';
 import { inPublishSpan } from './publish-span.ts';
 import { finishRulings, type Ruling, routeEvents } from './route-events.ts';
@@ -40,8 +41,15 @@ export interface Receipt {
   duplicate: boolean;
 }
 
+/** The caller's headers. */
+interface PublishOptions {
+  traceparent?: string | undefined;
+  idempotencyKey?: string | undefined;
+}
+
 interface Request {
   events: NewEvent[];
+  keyUses: KeyUse[];
   /** Gives a refusal of the event at `index` its place in the caller's input. */
   placeOf(refusal: Refusal, index: number): Refusal;
   weight: number;
@@ -52,8 +60,11 @@ interface Request {
 
 type Lane = 'light' | 'heavy' | 'wide';
 
-/** A request that was left out of its commit has nothing stored, and filters to finish or a lane to change. */
-type Outcome = Receipt[] | { leftOut: Ruling[] };
+/**
+ * A request that was left out of its commit has nothing stored, and filters to finish or a lane to change.
+ * One that comes `again` had the idempotency key of an earlier one there.
+ */
+type Outcome = Receipt[] | { leftOut: Ruling[] } | 'again';
 
 function weigh(events: NewEvent[]): number {
   return events.reduce(
@@ -98,28 +109,32 @@ export class Publisher {
     });
   }
 
-  async publish(event: NewEvent, traceparent?: string): Promise<Receipt> {
-    const [receipt] = await this.publishAll([event], (refusal) => refusal, traceparent);
+  async publish(event: NewEvent, options?: PublishOptions): Promise<Receipt> {
+    const [receipt] = await this.publishAll([event], (refusal) => refusal, options);
     return receipt as Receipt;
   }
 
-  /** `traceparent` is the caller's header. */
-  publishAll(events: NewEvent[], placeOf: Request['placeOf'], traceparent?: string): Promise<Receipt[]> {
+  publishAll(
+    events: NewEvent[],
+    placeOf: Request['placeOf'],
+    { traceparent, idempotencyKey }: PublishOptions = {},
+  ): Promise<Receipt[]> {
     const { tracer } = this.#services;
-    const store = (): Promise<Receipt[]> => this.#store(events, placeOf);
+    const store = (): Promise<Receipt[]> => this.#store(events, usesOf(idempotencyKey, events), placeOf);
     return tracer ? inPublishSpan(tracer.start('publish', traceparent), events, store) : store();
   }
 
-  async #store(events: NewEvent[], placeOf: Request['placeOf']): Promise<Receipt[]> {
+  async #store(events: NewEvent[], keyUses: KeyUse[], placeOf: Request['placeOf']): Promise<Receipt[]> {
     const deliveries = this.#subscriptions.furtherDeliveries(events);
-    const request: Request = { events, placeOf, weight: weigh(events), deliveries };
-    for (let timesLeftOut = 0; ; timesLeftOut += 1) {
+    const request: Request = { events, keyUses, placeOf, weight: weigh(events), deliveries };
+    for (let timesLeftOut = 0; ; ) {
       const lane = laneOf(request);
       const start = performance.now();
       const outcome = await this.#batcher.add(request, lane);
       if (lane === 'light') this.#slowestLightMs = Math.max(this.#slowestLightMs, performance.now() - start);
       if (Array.isArray(outcome)) return outcome;
-      if (timesLeftOut === MAX_TIMES_LEFT_OUT) {
+      if (outcome === 'again') continue;
+      if (timesLeftOut++ === MAX_TIMES_LEFT_OUT) {
         throw new Refusal(
           'unavailable',
           'Endpoints keep changing while their filters run. Try again shortly.',
@@ -146,7 +161,7 @@ export class Publisher {
     return slowest > SLOW_LIGHT_MS ? Math.min(MAKE_WAY_FACTOR * slowest, MOST_MAKE_WAY_MS) : 0;
   }
 
-  /** Another process may store the same id, or change an endpoint, after our look. Looking again finds it. */
+  /** Another process may store the same id or key, or change an endpoint, after our look. Looking again finds it. */
   async #commitDespiteRaces(requests: Request[], db: Session): Promise<(Outcome | Refusal)[]> {
     for (let races = 0; ; races += 1) {
       try {
@@ -160,38 +175,54 @@ export class Publisher {
   }
 
   async #commit(requests: Request[], db: Session): Promise<(Outcome | Refusal)[]> {
-    const offered = requests.flatMap(({ events }) => events);
+    const keys = await KnownKeys.load(
+      db,
+      requests.flatMap(({ keyUses }) => keyUses),
+    );
+    const offered = requests.flatMap(({ events }) => events).map((event) => keys.asFirstSent(event));
     const [known, routes] = await Promise.all([
       KnownEvents.load(db, offered),
       this.#subscriptions.of(db, new Set(offered.map(({ tenantKey }) => tenantKey))),
     ]);
-    const verdicts: (NewEvent[] | Refusal)[] = [];
+    /** Of each request that won't be stored by this commit. */
+    const setbacks = new Map<Request, Outcome | Refusal>();
     const misjudged = new Map<Request, number>();
+    const fresh: NewEvent[][] = [];
     for (const request of requests) {
       // It was weighed by routes that were unknown or stale.
       const deliveries = this.#subscriptions.furtherDeliveries(request.events, routes);
-      if (deliveries > request.deliveries + LIGHT_DELIVERIES) misjudged.set(request, deliveries);
-      verdicts.push(misjudged.has(request) ? [] : await known.takeNew(request.events, request.placeOf));
+      if (deliveries > request.deliveries + LIGHT_DELIVERIES) {
+        misjudged.set(request, deliveries);
+        setbacks.set(request, { leftOut: [] });
+      } else if (keys.mustWait(request)) setbacks.set(request, 'again');
+      const verdict = setbacks.has(request) ? [] : await keys.takeNew(request, known);
+      if (verdict instanceof Refusal) setbacks.set(request, verdict);
+      fresh.push(verdict instanceof Refusal ? [] : verdict);
     }
-    const fresh = verdicts.map((events) => (Array.isArray(events) ? events : []));
     const { routed, leftOut } = await routeEvents(requests, fresh, routes);
+    const newKeys = requests.flatMap((request, index) =>
+      setbacks.has(request) || leftOut.has(request) ? [] : keys.newKeysOf(request, fresh[index] ?? []),
+    );
 
-    const { queued, jobs } = await storeEvents(db, routed);
+    const { queued, jobs } = await storeEvents(db, routed, newKeys);
     this.#services.enqueue(jobs);
     this.#services.metrics.countEvents(routed.length);
 
     const deliveries = new Map(routed.map(({ event }, index) => [event, queued[index]]));
-    return requests.map((request, index) => {
+    return requests.map((request) => {
       request.deliveries = misjudged.get(request) ?? request.deliveries;
-      const rulings = misjudged.has(request) ? [] : leftOut.get(request);
+      const setback = setbacks.get(request);
+      // A refusal may rest on an event that was left out.
+      const rulings = setback === 'again' ? undefined : leftOut.get(request);
       if (rulings) return { leftOut: rulings };
-      const verdict = verdicts[index];
-      if (verdict instanceof Error) return verdict;
-      return request.events.map((event) => ({
-        id: event.id,
-        deliveries: deliveries.get(event) ?? 0,
-        duplicate: !deliveries.has(event),
-      }));
+      return (
+        setback ??
+        request.events.map((event) => ({
+          id: keys.asFirstSent(event).id,
+          deliveries: deliveries.get(event) ?? 0,
+          duplicate: !deliveries.has(event),
+        }))
+      );
     });
   }
 }
