@@ -3,34 +3,43 @@ import { Calls } from './calls.ts';
 import { withId } from './event-ids.ts';
 import { HookwrightError } from './hookwright-error.ts';
 import type { RawJson } from './raw-json.ts';
-import type { CallOptions } from './transport.ts';
+import type { CallOptions, PublishOptions } from './transport.ts';
 
 export type * from './api-types.ts';
 export { newEventId } from './event-ids.ts';
 export { HookwrightError } from './hookwright-error.ts';
 export type { Page, Pages } from './pages.ts';
 export { RawJson } from './raw-json.ts';
-export type { CallOptions, ClientOptions } from './transport.ts';
+export type { CallOptions, ClientOptions, PublishOptions } from './transport.ts';
 
 /** Within the 30 s after which many proxies drop a silent request. */
 const FEED_WAIT_SECONDS = 25;
 
+/** Trying again must not publish twice. Under a key, a made-up id would make the next call's event another. */
+function repeatable(
+  event: PublishEventInput | RawJson,
+  options?: PublishOptions,
+): PublishEventInput | RawJson {
+  return options?.idempotencyKey == null ? withId(event) : event;
+}
+
 /** The client of the API, with a method for each call, named as in the OpenAPI document. */
 export class Hookwright extends Calls {
-  /** Publish an event. It gets an id first if it has none, so that trying again can't publish it twice. */
+  /** Publish an event. With no id and no `idempotencyKey` it gets an id first, so that a retry can't publish it twice. */
   override publishEvent(
     event: PublishEventInput | RawJson,
-    options?: CallOptions,
+    options?: PublishOptions,
   ): Promise<PublishEventResult> {
-    return super.publishEvent(withId(event), options);
+    return super.publishEvent(repeatable(event, options), options);
   }
 
-  /** Publish up to 1,000 events, all or nothing. Each gets an id first if it has none. */
+  /** Publish up to 1,000 events, all or nothing. Without an `idempotencyKey`, each gets an id first if it has none. */
   override async publishEvents(
     batch: { events: readonly (PublishEventInput | RawJson)[] },
-    options?: CallOptions,
+    options?: PublishOptions,
   ): Promise<PublishEventsResult> {
-    return super.publishEvents({ ...batch, events: batch.events.map(withId) }, options);
+    const events = batch.events.map((event) => repeatable(event, options));
+    return super.publishEvents({ ...batch, events }, options);
   }
 
   /**

@@ -1,6 +1,8 @@
 export interface Page<Item> {
   data: Item[];
   nextCursor: string | null;
+  /** Of a search with `q` that has more to look at: it has looked at everything after this time. */
+  searchedBackTo?: string;
 }
 
 /** `await` gives one page. `for await` gives every item of every page, and asks for each page when it is due. */
@@ -23,12 +25,17 @@ export class Pages<Item> implements PromiseLike<Page<Item>>, AsyncIterable<Item>
     return this.read().catch(failed);
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<Item> {
+  /** Every page, with the empty ones of a search. */
+  async *pages(): AsyncGenerator<Page<Item>> {
     let cursor: string | undefined;
     do {
       const page = await this.read(cursor);
-      yield* page.data;
+      yield page;
       cursor = page.nextCursor ?? undefined;
     } while (cursor);
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Item> {
+    for await (const { data } of this.pages()) yield* data;
   }
 }

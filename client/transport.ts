@@ -21,6 +21,11 @@ export interface CallOptions {
   signal?: AbortSignal | undefined;
 }
 
+export interface PublishOptions extends CallOptions {
+  /** A later call with this key and the same events publishes nothing, and answers with the same ids. */
+  idempotencyKey?: string | undefined;
+}
+
 export interface ClientOptions extends CallOptions {
   /** The default is `HOOKWRIGHT_URL`, and then `http://127.0.0.1:8080`. */
   url?: string | undefined;
@@ -37,6 +42,7 @@ export interface Call {
   body?: unknown;
   /** Making the call twice does what making it once does. */
   repeatable?: boolean;
+  idempotencyKey?: string | undefined;
 }
 
 const badCall = (message: string): HookwrightError => new HookwrightError(message, { code: 'bad_call' });
@@ -67,6 +73,10 @@ export class Transport {
     const { tenantId, timeoutMs = 30_000, retries = 4, onRetry, signal } = all;
     if (tenantId !== undefined && !/^[!-~]+$/.test(tenantId))
       throw badCall('That is not the id of a tenant.');
+    const idempotencyKey = call.idempotencyKey ?? undefined;
+    // fetch would take any other for a failed connection. The API has the rest of the rule.
+    if (idempotencyKey !== undefined && !/^[ -~]+$/.test(idempotencyKey))
+      throw badCall('The idempotency key must be printable ASCII, and not empty.');
     // The time that the feed is asked to wait doesn't count against it.
     const waitMs = 1000 * (Number(Reflect.get(call.query ?? {}, 'wait')) || 0);
     const url = this.url + pathOf(call) + queryOf(call);
@@ -76,6 +86,7 @@ export class Transport {
         authorization: `Bearer ${this.#key}`,
         'content-type': 'application/json',
         ...(tenantId && { 'x-tenant-id': tenantId }),
+        ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
       },
       body: call.body === undefined ? null : writeJson(call.body),
     };

@@ -6,7 +6,7 @@ import { type Schema, TypeWriter } from './type-writer.ts';
 
 const HEADER = '// Made from the route table by `npm run generate`. Do not edit.\n';
 
-/** Calls that are safe to repeat although they are a POST. The client gives events their ids first. */
+/** Calls that are safe to repeat although they are a POST. The client gives events their ids first, or has a key. */
 const REPEATABLE = ['publishEvent', 'publishEvents', 'previewDelivery', 'eraseSubject'];
 
 /** Better names than the ones that follow from a call's. */
@@ -41,7 +41,7 @@ export function clientSource(table: Route[]): Record<string, string> {
     'client/calls.ts': `${HEADER}import type * as Api from './api-types.ts';
       import type { Pages } from './pages.ts';
       import type { RawJson } from './raw-json.ts';
-      import { type CallOptions, Transport } from './transport.ts';
+      import { type CallOptions, type PublishOptions, Transport } from './transport.ts';
 
       export class Calls extends Transport {${methods.join('\n\n')}}`,
   };
@@ -75,6 +75,9 @@ function methodFor(route: Route, types: TypeWriter): string {
     call.push('query');
   }
   if (['GET', 'PUT'].includes(route.method) || REPEATABLE.includes(route.name)) call.push('repeatable: true');
+  const takesKey = parameters.some(({ name }) => name === 'Idempotency-Key');
+  if (takesKey) call.push('idempotencyKey: options?.idempotencyKey');
+  signature.push(`options?: ${takesKey ? 'PublishOptions' : 'CallOptions'}`);
 
   const result = responses[route.status]?.content?.['application/json'].schema;
   const item =
@@ -85,7 +88,7 @@ function methodFor(route: Route, types: TypeWriter): string {
     ? `Pages<${declare('Item', item, 'output')}>`
     : `Promise<${result ? declare('Result', result, 'output') : 'void'}>`;
   return `\n/** ${route.summary}. */
-    ${route.name}(${[...signature, 'options?: CallOptions']}): ${returned} {
+    ${route.name}(${signature}): ${returned} {
       return this.${item ? 'list' : 'call'}({${call}}, options);
     }`;
 }

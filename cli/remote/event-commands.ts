@@ -3,11 +3,12 @@ import type { ListEventsQuery, PublishEventInput } from '../../client/hookwright
 import { CommandError } from './command-error.ts';
 import { confirm } from './confirm.ts';
 import { count, list, moment } from './option-values.ts';
-import { type Extent, printFirst, withExtent } from './print-first.ts';
+import { type Extent, printFirst, searchOption, withExtent } from './print-first.ts';
 import { type Remote, remoteAction, remoteCommand } from './remote-command.ts';
 
 type PublishOptions = Pick<PublishEventInput, 'id' | 'occurredAt' | 'orderingKey' | 'subjects'> & {
   changes?: string;
+  idempotencyKey?: string;
   file?: string;
   fromLine?: number;
 };
@@ -18,7 +19,7 @@ async function publish(
   data: string | undefined,
   options: PublishOptions,
 ): Promise<void> {
-  const { file, fromLine, changes, ...fields } = options;
+  const { file, fromLine, changes, idempotencyKey, ...fields } = options;
   if (file !== undefined && type === undefined) {
     return (await import('./publish-file.ts')).publishFile(remote, file, fromLine ?? 1);
   }
@@ -26,12 +27,15 @@ async function publish(
     throw new CommandError("Give either a type and its data, like member.created '{}', or --file FILE.");
   }
   const { readJsonArgument } = await import('./json-argument.ts');
-  const receipt = await remote.client.publishEvent({
-    ...fields,
-    type,
-    data: await readJsonArgument('The data', data),
-    changes: changes === undefined ? undefined : await readJsonArgument('--changes', changes),
-  });
+  const receipt = await remote.client.publishEvent(
+    {
+      ...fields,
+      type,
+      data: await readJsonArgument('The data', data),
+      changes: changes === undefined ? undefined : await readJsonArgument('--changes', changes),
+    },
+    { idempotencyKey },
+  );
   const { id, duplicate, deliveries } = receipt;
   await remote.output.answer(
     duplicate ? `${id} had been published already.` : `Published ${id}. Deliveries queued: ${deliveries}.`,
@@ -53,6 +57,7 @@ export function addEventCommands(program: Command): void {
     .argument('[type]', 'a name from the catalog')
     .argument('[data]', 'a JSON object, @FILE, or - for the standard input')
     .option('--id <id>', 'makes it safe to publish again')
+    .option('--idempotency-key <key>', 'the same, while Hookwright chooses the id')
     .option('--occurred-at <time>', 'when it happened', moment)
     .option('--ordering-key <key>', 'for ordered endpoints')
     .option('--subjects <ids>', 'whom or what it is about', list)
@@ -61,7 +66,7 @@ export function addEventCommands(program: Command): void {
       new Option(
         '-f, --file <file>',
         'one event a line, as the API takes it; - for the standard input',
-      ).conflicts(['id', 'occurredAt', 'orderingKey', 'subjects', 'changes']),
+      ).conflicts(['id', 'idempotencyKey', 'occurredAt', 'orderingKey', 'subjects', 'changes']),
     )
     .option('--from-line <number>', 'go on from this line of the file', count)
     .action(remoteAction(publish));
@@ -75,18 +80,25 @@ export function addEventCommands(program: Command): void {
   const events = program.command('events').description('look at events, and at the catalog of their types');
 
   withExtent(remoteCommand(events, 'list', 'list them', { tenant: true }))
+    .addOption(searchOption())
     .option('--type <type>', 'only this type')
     .option('--subject <id>', 'only those about this subject')
     .option('--since <time>', 'received since a time, or a while ago, like 2h', moment)
     .option('--until <time>', 'received until then', moment)
     .action(
-      remoteAction(({ client, output }, { all, ...query }: Extent & ListEventsQuery) =>
-        printFirst(output, { all, limit: query.limit }, (page) => client.listEvents({ ...query, ...page }), {
-          RECEIVED: ({ receivedAt }) => receivedAt,
-          ID: ({ id }) => id,
-          TYPE: ({ type }) => type,
-          SUBJECTS: ({ subjects }) => subjects,
-        }),
+      remoteAction(
+        ({ client, output }, { all, search, ...query }: Extent & ListEventsQuery & { search?: string }) =>
+          printFirst(
+            output,
+            { all, limit: query.limit },
+            (page) => client.listEvents({ ...query, ...page, q: search }),
+            {
+              RECEIVED: ({ receivedAt }) => receivedAt,
+              ID: ({ id }) => id,
+              TYPE: ({ type }) => type,
+              SUBJECTS: ({ subjects }) => subjects,
+            },
+          ),
       ),
     );
 

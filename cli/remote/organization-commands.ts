@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { CreateOrganizationInput, UpdateOrganizationInput } from '../../client/hookwright.ts';
 import { confirm } from './confirm.ts';
 import { type Clearable, count, list, orCleared } from './option-values.ts';
-import { type Extent, printFirst, withExtent } from './print-first.ts';
+import { type Extent, printFirst, searchOption, withExtent } from './print-first.ts';
 import { remoteAction, remoteCommand } from './remote-command.ts';
 
 type Change = Clearable<UpdateOrganizationInput, 'externalId' | 'alertEmails' | 'allowPrivateTargets'>;
@@ -45,13 +45,14 @@ export function addOrganizationCommands(program: Command): void {
   );
 
   withExtent(remoteCommand(orgs, 'list', 'list them'))
+    .addOption(searchOption('the name or the external id'))
     .option('--external-id <id>', 'only the one with this id of yours')
     .action(
-      remoteAction(({ client, output }, options: Extent & { externalId?: string }) =>
+      remoteAction(({ client, output }, options: Extent & { search?: string; externalId?: string }) =>
         printFirst(
           output,
           options,
-          (page) => client.listOrganizations({ ...page, externalId: options.externalId }),
+          (page) => client.listOrganizations({ ...page, q: options.search, externalId: options.externalId }),
           {
             ID: ({ id }) => id,
             NAME: ({ name }) => name,

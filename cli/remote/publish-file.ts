@@ -3,6 +3,7 @@ import { addAbortSignal } from 'node:stream';
 import { type Hookwright, HookwrightError } from '../../client/hookwright.ts';
 import { CommandError } from './command-error.ts';
 import { type BadLine, type EventLine, readEventLines } from './event-lines.ts';
+import { clearProgress, showProgress } from './progress.ts';
 import type { Remote } from './remote-command.ts';
 import { stopSignal } from './stop-signal.ts';
 
@@ -66,7 +67,8 @@ async function publishLines(
     for (let at = 0; at < lines.length; at += BATCH_EVENTS) {
       stopping.throwIfAborted();
       const share = (before + ((read - before) * at) / lines.length) / size;
-      showProgress(size ? Math.min(share, 1) : undefined, `${tally.published + tally.duplicates} events`);
+      // A pipe has no size.
+      showProgress(`${size ? barOf(Math.min(share, 1)) : ''}${tally.published + tally.duplicates} events`);
       await publishBatch(client, lines.slice(at, at + BATCH_EVENTS), tally);
     }
     if (bad) stopAt(bad, tally);
@@ -105,17 +107,7 @@ async function publishBatch(client: Hookwright, lines: EventLine[], tally: Tally
   }
 }
 
-/** One line on stderr that is drawn over, and only on a terminal. `share` is unknown for a pipe. */
-function showProgress(share: number | undefined, text: string): void {
-  if (!process.stderr.isTTY) return;
-  const filled = Math.round((share ?? 0) * PROGRESS_WIDTH);
-  const bar =
-    share === undefined
-      ? ''
-      : `${'█'.repeat(filled).padEnd(PROGRESS_WIDTH, '░')} ${Math.floor(share * 100)}%  `;
-  process.stderr.write(`\r${`${bar}${text}`.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
-}
-
-function clearProgress(): void {
-  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+function barOf(share: number): string {
+  const filled = '█'.repeat(Math.round(share * PROGRESS_WIDTH));
+  return `${filled.padEnd(PROGRESS_WIDTH, '░')} ${Math.floor(share * 100)}%  `;
 }

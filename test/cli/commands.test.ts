@@ -53,7 +53,10 @@ test.concurrent('from an organization to a delivered event, with its bytes kept'
   expect(await run(admin, ...create)).toMatchObject({ code: 1, stderr: expect.stringContaining('--tenant') });
   const { secret } = await json(admin, ...create, '--tenant', tenants.test);
 
-  expect(await json({ token: key }, 'publish', 'member.created', DATA)).toMatchObject({ deliveries: 1 });
+  const publish = ['publish', 'member.created', DATA, '--idempotency-key', 'first'];
+  const receipt = await json({ token: key }, ...publish);
+  expect(receipt).toMatchObject({ deliveries: 1 });
+  expect(await json({ token: key }, ...publish)).toMatchObject({ id: receipt.id, duplicate: true });
   await expect.poll(() => receiver.requests).toHaveLength(1);
   const [{ body, headers, text }] = receiver.requests;
   expect(verify({ body, headers, secret, brand: 'acme' }).tenantId).toBe(tenants.test);
@@ -207,6 +210,32 @@ test.concurrent.for([
     expect(await json(tenant, 'publish', '--file', path, '--from-line', '4')).toMatchObject({ published: 1 });
   },
 );
+
+test.concurrent('a search reads on through empty pages, and tells a terminal how far it has come', async ({
+  expect,
+}) => {
+  const pages = [
+    { data: [], nextCursor: 'a', searchedBackTo: '2026-01-31T09:30:00.000Z' },
+    { data: [{ id: 'found' }], nextCursor: 'b', searchedBackTo: '2026-01-30T09:30:00.000Z' },
+  ];
+  const api = await platform.startReceiver({
+    answer: ({ path }, response) =>
+      void response.end(JSON.stringify(pages[path.includes('cursor=a') ? 1 : 0])),
+  });
+  const env = { HOOKWRIGHT_URL: new URL(api.url).origin, HOOKWRIGHT_KEY: 'k' };
+  const search = (command, nodeOptions) =>
+    spawnCommand([...command, '--search', 'å 1', '-n', '1', '--json'], env, nodeOptions).exited;
+  const remark = 'These are the newest 1. To search further back, use --limit or --all.\n';
+  expect(await search(['log'])).toMatchObject({ code: 0, stdout: '{"id":"found"}', stderr: remark });
+  const { stderr } = await search(
+    ['events', 'list'],
+    ['--import=data:text/javascript,process.stderr.isTTY=true'],
+  );
+  expect(stderr).toContain('\rSearched back to 2026-01-31T09:30:00Z. Found: 0.');
+  expect(api.requests.map(({ path }) => new URL(path, api.url).searchParams.get('q'))).toEqual(
+    Array(4).fill('å 1'),
+  );
+});
 
 test.concurrent('log --follow shows new deliveries, and changes to old ones', async (context) => {
   const { tenant, endpoint, receiver } = await platform.setUp();

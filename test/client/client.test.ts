@@ -51,6 +51,21 @@ test.concurrent.for([
   context.expect(event).not.toHaveProperty('id');
 });
 
+test.concurrent('under an idempotency key, every try has the key, and no event gets an id', async (context) => {
+  const { client, requests } = await serving(context, [cut, json(202, {})]);
+  await client.publishEvent(event, { idempotencyKey: 'k 1' });
+  await client.publishEvents({ events: [event] }, { idempotencyKey: 'k 2' });
+  context.expect(requests.map(({ headers, json }) => [headers['idempotency-key'], json])).toEqual([
+    ['k 1', event],
+    ['k 1', event],
+    ['k 2', { events: [event] }],
+  ]);
+  for (const idempotencyKey of ['', 'a\nb', '山'])
+    await context
+      .expect(client.publishEvent(event, { idempotencyKey }))
+      .rejects.toMatchObject({ code: 'bad_call' });
+});
+
 test.concurrent('a timeout is tried again, up to the limit', async (context) => {
   const retried = [];
   const { client } = await serving(context, [hang], {
@@ -99,6 +114,7 @@ test.concurrent('a list is one page when awaited, and all pages when iterated', 
   const { client, requests } = await serving(context, [
     first,
     first,
+    json(200, { data: [], nextCursor: 'd' }),
     json(200, { data: [3], nextCursor: null }),
   ]);
   const list = client.listAttempts('a/b', { limit: 2 });
