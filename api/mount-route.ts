@@ -116,6 +116,7 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
       query: valid('query'),
       body: valid('json'),
       traceparent: c.req.header('traceparent'),
+      header: (name) => c.req.header(name),
       gone: () => c.req.raw.signal,
       resume: async (answerBytes) => {
         authorize(await authenticate(services, (name) => c.req.header(name)), route.access, route.otherScope);

@@ -39,6 +39,7 @@ export interface RouteRequest<A extends Access, Params, Query, Body> {
   bodyText: string;
   /** The header that names the caller's trace. */
   traceparent: string | undefined;
+  header(name: string): string | undefined;
   /** For what only the handler can know: which tenants the body names, or how much it is about to read. */
   pass: Pass;
   /** Answers with `otherStatus` in place of `status`. */

@@ -39,6 +39,8 @@ export type PublishEventsResult = {
 };
 
 export type ListEventsQuery = {
+  /** Text in the event's id, subjects or data, in any letter case. A page may be short or empty before the end. */
+  q?: string;
   type?: string;
   subject?: string;
   sourceId?: string;
@@ -98,12 +100,20 @@ export type EventTrace = {
     lastAttemptAt: string | null;
     nextAttemptAt: string | null;
     createdAt: string;
+    /** When its event was received, which is what `since` and `until` mean. */
+    receivedAt: string;
     /** Its event was erased, and with it the excerpts and errors. */
     erased: boolean;
+    /** As it is now, or was when the endpoint was deleted. */
+    endpointUrl: string | null;
+    endpointDeleted: boolean;
+    /** Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint. */
+    waitingReason: 'suspended' | 'off' | 'paused' | 'held' | null;
   }[];
   /** Each endpoint that has no delivery of it, and why. */
   otherEndpoints: {
     endpointId: string;
+    endpointUrl: string;
     reason: 'off' | 'filtered' | 'not_subscribed';
     message: string;
   }[];
@@ -377,6 +387,8 @@ export type PreviewDeliveryResult = {
 };
 
 export type ListDeliveriesQuery = {
+  /** Text in the event's id, subjects or data, in any letter case. A page may be short or empty before the end. */
+  q?: string;
   endpointId?: string;
   status?: 'pending' | 'delivering' | 'failed' | 'delivered' | 'abandoned';
   eventId?: string;
@@ -404,6 +416,8 @@ export type Delivery = {
   lastAttemptAt: string | null;
   nextAttemptAt: string | null;
   createdAt: string;
+  /** When its event was received, which is what `since` and `until` mean. */
+  receivedAt: string;
   /** Its event was erased, and with it the excerpts and errors. */
   erased: boolean;
 };
@@ -762,6 +776,8 @@ export type Organization = {
 };
 
 export type ListOrganizationsQuery = {
+  /** Part of a name or an externalId, in any letter case. */
+  q?: string;
   externalId?: string;
   limit?: number;
   cursor?: string;
@@ -864,10 +880,35 @@ export type FindEventResult = {
   client: unknown;
   changes: unknown;
   data: unknown;
-  deliveries: Delivery[];
+  deliveries: {
+    id: string;
+    endpointId: string;
+    eventId: string;
+    eventType: string;
+    status: 'pending' | 'delivering' | 'failed' | 'delivered' | 'abandoned';
+    attemptCount: number;
+    responseStatus: number | null;
+    /** The first 2,000 characters. */
+    responseBody: string | null;
+    lastError: string | null;
+    /** When the last attempt ended. */
+    lastAttemptAt: string | null;
+    nextAttemptAt: string | null;
+    createdAt: string;
+    /** When its event was received, which is what `since` and `until` mean. */
+    receivedAt: string;
+    /** Its event was erased, and with it the excerpts and errors. */
+    erased: boolean;
+    /** As it is now, or was when the endpoint was deleted. */
+    endpointUrl: string | null;
+    endpointDeleted: boolean;
+    /** Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint. */
+    waitingReason: 'suspended' | 'off' | 'paused' | 'held' | null;
+  }[];
   /** Each endpoint that has no delivery of it, and why. */
   otherEndpoints: {
     endpointId: string;
+    endpointUrl: string;
     reason: 'off' | 'filtered' | 'not_subscribed';
     message: string;
   }[];

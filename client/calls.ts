@@ -2,23 +2,35 @@
 import type * as Api from './api-types.ts';
 import type { Pages } from './pages.ts';
 import type { RawJson } from './raw-json.ts';
-import { type CallOptions, Transport } from './transport.ts';
+import { type CallOptions, type PublishOptions, Transport } from './transport.ts';
 
 export class Calls extends Transport {
   /** Publish an event. */
   publishEvent(
     body: Api.PublishEventInput | RawJson,
-    options?: CallOptions,
+    options?: PublishOptions,
   ): Promise<Api.PublishEventResult> {
-    return this.call({ method: 'POST', path: '/v1/events', body, repeatable: true }, options);
+    return this.call(
+      { method: 'POST', path: '/v1/events', body, repeatable: true, idempotencyKey: options?.idempotencyKey },
+      options,
+    );
   }
 
   /** Publish up to 1,000 events, all or nothing. */
   publishEvents(
     body: Api.PublishEventsInput | RawJson,
-    options?: CallOptions,
+    options?: PublishOptions,
   ): Promise<Api.PublishEventsResult> {
-    return this.call({ method: 'POST', path: '/v1/events/batch', body, repeatable: true }, options);
+    return this.call(
+      {
+        method: 'POST',
+        path: '/v1/events/batch',
+        body,
+        repeatable: true,
+        idempotencyKey: options?.idempotencyKey,
+      },
+      options,
+    );
   }
 
   /** List events. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { mapPage, pageFields, pageSchema } from '../../src/input/page.ts';
+import { mapPage, pageFields, pageSchema, searchPageSchema } from '../../src/input/page.ts';
 import { attemptView, deliveryView, showAttempt, showDelivery } from '../../src/log/delivery-view.ts';
 import { deliveryQuery, findDelivery, listAttempts, listDeliveries } from '../../src/log/find-deliveries.ts';
 import { resendDelivery } from '../../src/log/resend-delivery.ts';
@@ -26,7 +26,7 @@ export const deliveryRoutes: Route[] = [
     path: '/v1/webhook-deliveries',
     query: deliveryQuery,
     answerBytes: PAGE_BYTES,
-    response: pageSchema(deliveryView),
+    response: searchPageSchema(deliveryView),
     handle: async ({ services, tenant, query }) =>
       mapPage(await listDeliveries(services.db, tenant, query), showDelivery),
   }),

@@ -4,12 +4,13 @@ import type { Delivery, RecoverEndpointInput } from '../../client/hookwright.ts'
 import { CommandError } from './command-error.ts';
 import { ATTEMPT_COLUMNS, DELIVERY_COLUMNS } from './delivery-columns.ts';
 import { moment } from './option-values.ts';
-import { type Extent, printFirst, withExtent } from './print-first.ts';
+import { type Extent, printFirst, searchOption, withExtent } from './print-first.ts';
 import { type Remote, remoteAction, remoteCommand } from './remote-command.ts';
 
 const STATUSES: Delivery['status'][] = ['pending', 'delivering', 'failed', 'delivered', 'abandoned'];
 
 interface LogOptions extends Extent {
+  search?: string;
   endpoint?: string;
   status?: Delivery['status'];
   event?: string;
@@ -21,8 +22,8 @@ interface LogOptions extends Extent {
 
 async function log(remote: Remote, id: string | undefined, options: LogOptions): Promise<void> {
   const { client, output } = remote;
-  const { endpoint, status, event, type, since, until, follow } = options;
-  const query = { endpointId: endpoint, status, eventId: event, eventType: type, since, until };
+  const { search, endpoint, status, event, type, since, until, follow } = options;
+  const query = { q: search, endpointId: endpoint, status, eventId: event, eventType: type, since, until };
   if (id !== undefined) {
     if (follow || Object.values(query).some(Boolean)) {
       throw new CommandError('Give either a delivery, or filters and --follow.');
@@ -58,6 +59,7 @@ export function addDeliveryCommands(program: Command): void {
     ),
   )
     .option('-f, --follow', 'go on to show each change, until Ctrl-C')
+    .addOption(searchOption().conflicts('follow'))
     .option('--endpoint <id>', 'only this endpoint')
     .addOption(new Option('--status <status>', 'only this status').choices(STATUSES))
     .option('--event <id>', 'only this event')

@@ -14,7 +14,7 @@ export async function deleteEndpoint(context: TenantContext, { key }: Endpoint):
 /** Forgets the endpoints' secrets, and stops all sending to them. The caller has locked their tenants. */
 export async function markDeleted(context: Context, endpointKeys: number[]): Promise<void> {
   const deleted = await context.db.sql<{ key: number }>(
-    `update endpoints set deleted_at = now(), url = '', sealed_secret = null, sealed_previous_secret = null,
+    `update endpoints set deleted_at = now(), sealed_secret = null, sealed_previous_secret = null,
        sealed_headers = null, filter = null, transform = null
      where key = any($1) and deleted_at is null returning key`,
     [endpointKeys],

@@ -4,6 +4,7 @@ export { ALERT_TYPES } from './attempt/make-attempt.ts';
 export { Sender } from './attempt/sender.ts';
 export { changeGate, closeGates, openGate, suspendGates } from './gates/gates.ts';
 export { ERASED_DATA, isStored } from './publish/known-events.ts';
+export { isKeyUsed } from './publish/known-keys.ts';
 export { type NewEvent, PUBLISHED, storeUnrouted } from './publish/publish-events.ts';
 export { Publisher } from './publish/publisher.ts';
 export { beginTasks, runTasks, startTask, type TimeRange } from './recover/endpoint-tasks.ts';

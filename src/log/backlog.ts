@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Session } from '../db/database.ts';
 import { type Page, type PageRequest, toPage } from '../input/page.ts';
+import { GATE_REASON, GATE_REASONS } from './gate-reasons.ts';
 
 export const backlogEntry = z.object({
   organizationId: z.string(),
@@ -11,10 +12,7 @@ export const backlogEntry = z.object({
   oldestReceivedAt: z.date().describe('When the oldest waiting event arrived.'),
   oldestAgeSeconds: z.int(),
   reason: z.enum([
-    'suspended',
-    'off',
-    'paused',
-    'held',
+    ...GATE_REASONS,
     'own_trouble',
     'retrying',
     'rate_limited',
@@ -38,10 +36,9 @@ export async function listBacklog(
     `select o.id as "organizationId", o.name as "organizationName", t.id as "tenantId", e.id as "endpointId",
        waiting::integer, to_json(received_at) as oldest,
        greatest(0, date_part('epoch', now() - received_at))::integer as "oldestAgeSeconds",
-       case when g.suspended then 'suspended' when not g.active then 'off' when g.paused then 'paused'
-         when g.held_until > now() then 'held' when cause is not null then 'own_trouble'
+       coalesce(${GATE_REASON}, case when cause is not null then 'own_trouble'
          when delayed * 2 > waiting then 'retrying' when g.wake_at is not null then 'rate_limited'
-         when leased > 0 then 'at_concurrency' else 'waiting_for_worker' end as reason, cause
+         when leased > 0 then 'at_concurrency' else 'waiting_for_worker' end) as reason, cause
      from (
        select endpoint_key, count(*) - count(lease) as waiting, count(lease) as leased,
          count(*) filter (where stage = 'delayed') as delayed, min(event_key) filter (where lease is null) as oldest_key,

@@ -12,8 +12,10 @@ export const OWN_TROUBLE =
 export const LoggedDelivery = defineEntity({
   name: 'LoggedDelivery',
   expression: `
-    select d.id, d.tenant_key, d.endpoint_key, d.event_key, d.event_type, d.attempt_count, d.created_at,
+    select d.id, d.tenant_key, d.endpoint_key, d.event_key, d.event_type, d.attempt_count, d.created_at, d.received_at,
       (select id from endpoints where key = d.endpoint_key) as endpoint_id,
+      (select nullif(url, '') from endpoints where key = d.endpoint_key) as endpoint_url,
+      (select deleted_at is not null from endpoints where key = d.endpoint_key) as endpoint_deleted,
       (select id from events where key = d.event_key) as event_id,
       (select erased_at is not null from events where key = d.event_key) as erased,
       case when o.lease is not null then 'delivering' else d.status end as status,
@@ -33,6 +35,9 @@ export const LoggedDelivery = defineEntity({
     endpointKey: p.integer(),
     eventKey: p.bigint('number'),
     endpointId: p.text(),
+    /** The endpoint's last. Release 0.1.0 kept none for one that it deleted. */
+    endpointUrl: p.text().nullable(),
+    endpointDeleted: p.boolean(),
     eventId: p.text(),
     eventType: p.text(),
     erased: p.boolean(),
@@ -44,6 +49,7 @@ export const LoggedDelivery = defineEntity({
     lastAttemptAt: p.datetime().nullable(),
     nextAttemptAt: p.datetime().nullable(),
     createdAt: p.datetime(),
+    receivedAt: p.datetime(),
   },
 });
 export type LoggedDelivery = InferEntity<typeof LoggedDelivery>;

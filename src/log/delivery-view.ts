@@ -14,6 +14,7 @@ export const deliveryView = z.object({
   lastAttemptAt: z.date().nullable().describe('When the last attempt ended.'),
   nextAttemptAt: z.date().nullable(),
   createdAt: z.date(),
+  receivedAt: z.date().describe('When its event was received, which is what `since` and `until` mean.'),
   erased: z.boolean().describe('Its event was erased, and with it the excerpts and errors.'),
 });
 
@@ -31,6 +32,7 @@ export function showDelivery(delivery: LoggedDelivery): z.output<typeof delivery
     lastAttemptAt: delivery.lastAttemptAt ?? null,
     nextAttemptAt: delivery.nextAttemptAt ?? null,
     createdAt: delivery.createdAt,
+    receivedAt: delivery.receivedAt,
     erased: delivery.erased,
   };
 }

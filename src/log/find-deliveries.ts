@@ -3,13 +3,15 @@ import type { TenantRef } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import { withoutScans } from '../db/index-walk.ts';
 import { notFound } from '../errors/refusal.ts';
+import { eventSearchText, type SearchBudget } from '../events/find-text.ts';
 import { type Page, type PageRequest, pageFields, toPage } from '../input/page.ts';
 import { text } from '../input/text.ts';
 import { time, timeRangeFields } from '../input/time.ts';
 import { Attempt, DELIVERY_STATUSES, LoggedDelivery } from './delivery-entities.ts';
-import { searchDeliveries } from './search-deliveries.ts';
+import { searchDeliveries, searchDeliveriesForText } from './search-deliveries.ts';
 
 export const deliveryQuery = z.strictObject({
+  q: eventSearchText,
   endpointId: text(128).optional(),
   status: z.enum(DELIVERY_STATUSES).optional(),
   eventId: text(256).optional(),
@@ -37,17 +39,20 @@ async function keyOfEndpoint(db: Session, tenant: TenantRef, id: string): Promis
 export function listDeliveries(
   db: Session,
   tenant: TenantRef,
-  { endpointId, limit, ...filters }: z.output<typeof deliveryQuery>,
+  { q, endpointId, limit, ...filters }: z.output<typeof deliveryQuery>,
+  budget?: SearchBudget,
 ): Promise<Page<LoggedDelivery>> {
   return withoutScans(db, async (tx) => {
     const endpointKey = endpointId === undefined ? undefined : await keyOfEndpoint(tx, tenant, endpointId);
     if (endpointId !== undefined && endpointKey === undefined) return { data: [], nextCursor: null };
-    const ids = await searchDeliveries(tx, { ...filters, tenantKey: tenant.key, endpointKey }, limit + 1);
-    const page = toPage(ids, limit, (id) => id);
+    const search = { ...filters, tenantKey: tenant.key, endpointKey };
+    const page = q
+      ? await searchDeliveriesForText(tx, search, q, limit, budget)
+      : toPage(await searchDeliveries(tx, search, limit + 1), limit, (id) => id);
     const rows = await tx.em.find(LoggedDelivery, { id: { $in: page.data } }, { orderBy: { id: 'desc' } });
     // A delivery can move on between the two reads.
     const data = rows.filter(({ status }) => status === (filters.status ?? status));
-    return { data, nextCursor: page.nextCursor };
+    return { ...page, data };
   });
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pageFields } from '../input/page.ts';
 import { parsePrivateTarget } from '../input/private-targets.ts';
+import { searchText } from '../input/search-text.ts';
 import { identifier, text } from '../input/text.ts';
 import { PLANS } from './organization-entities.ts';
 
@@ -57,6 +58,7 @@ export const organizationChange = z.strictObject({ ...fields, suspended: z.boole
 export type OrganizationChange = z.infer<typeof organizationChange>;
 
 export const organizationQuery = z.strictObject({
+  q: searchText.describe('Part of a name or an externalId, in any letter case.'),
   externalId: externalIdentifier.optional(),
   ...pageFields(z.guid()),
 });

@@ -42,6 +42,7 @@ begin
   where (select deleted_at is null from endpoints where key = endpoint_key)
   on conflict (endpoint_key) do update set count = known.count + excluded.count;
   delete from events where ctid = any(addresses);
+  perform purge_idempotency_keys(keys);
 
   return jsonb_build_object(
     'events', cardinality(keys), 'deliveries', cardinality(delivery_ids), 'attempts', attempt_count,

@@ -23,7 +23,9 @@ export async function publish(db, endpointKeys, tenant = HUGE) {
     endpointKeys,
     filteredOut: [],
   }));
-  const { jobs } = await storeEvents(db, routed);
+  const eventIds = routed.map(({ event }) => event.id);
+  const key = { tenantKey: tenant.key, digest: randomUUID(), outline: '', eventIds, eventId: eventIds[2] };
+  const { jobs } = await storeEvents(db, routed, [key]);
   expect(jobs).not.toEqual([]);
   return jobs;
 }
@@ -136,6 +138,19 @@ export const ROUTINE_SCENARIOS = [
   // These take two steps of 500 deliveries. A scan for each step or each delivery would read far more.
   ['two steps of a recovery', 16_000, task('recover', troubled)],
   ['two steps of an abandoning', 16_000, task('abandon', parked)],
+  [
+    'purging the idempotency key of a huge tenant',
+    500,
+    async (db, measure) => {
+      await record(db, await claim(db, await publish(db, [busy])), 'delivered');
+      await db.sql(
+        `update events set received_at = now() - interval '3 days' where key = currval('event_keys')`,
+      );
+      await db.sql(`delete from open_deliveries where event_key = currval('event_keys')`);
+      expect(await measure(() => purge(db, 2 * 86_400_000))).toMatchObject({ events: 1 });
+      expect(await db.sql('select from idempotency_keys')).toHaveLength(1);
+    },
+  ],
   ['purging when nothing has expired', 200, (db, measure) => measure(() => purge(db, 2 * 86_400_000))],
   [
     'purging a deleted endpoint and a deleted tenant',

@@ -13,6 +13,8 @@ export interface NewEvent {
   mayRepeat: boolean;
   type: string;
   occurredAt: Date;
+  /** The caller gave `occurredAt`, so a repeat has the same. */
+  isDated?: boolean;
   orderingKey?: string | null;
   subjects?: string[] | null;
   /** JSON text, as are `changes` and `data`. */
@@ -33,6 +35,16 @@ export interface RoutedEvent {
   filteredOut: number[];
   /** If it was routed from memory: the version of its tenant's routes that this holds for. */
   routesVersion?: number | undefined;
+}
+
+/** A row of idempotency_keys. */
+export interface NewKey {
+  tenantKey: number;
+  digest: string;
+  outline: string;
+  eventIds: string[];
+  /** The one of them that is likely to be kept longest. */
+  eventId: string;
 }
 
 /** Nothing was stored, because these tenants' endpoints have changed since their events were routed. */
@@ -64,6 +76,7 @@ export const publishEvents = routine(
     routesVersions: 'integer?[]',
     targetEvents: 'integer[]',
     targetEndpoints: 'integer[]',
+    newKeys: 'json?',
   },
   returns<{ stale?: number[]; off: number[]; jobs: Job[] }>('jsonb'),
 );
@@ -72,8 +85,9 @@ export const publishEvents = routine(
 export async function storeEvents(
   db: Session,
   routed: RoutedEvent[],
+  newKeys: NewKey[] = [],
 ): Promise<{ queued: number[]; jobs: Job[] }> {
-  if (routed.length === 0) return { queued: [], jobs: [] };
+  if (routed.length === 0 && newKeys.length === 0) return { queued: [], jobs: [] };
   const column = <Value>(read: (event: NewEvent) => Value): Value[] => routed.map(({ event }) => read(event));
   const { stale, off, jobs } = await publishEvents(db, {
     tenantKeys: column((event) => event.tenantKey),
@@ -93,6 +107,7 @@ export async function storeEvents(
     routesVersions: routed.map(({ routesVersion }) => routesVersion),
     targetEvents: routed.flatMap(({ endpointKeys }, index) => endpointKeys.map(() => index + 1)),
     targetEndpoints: routed.flatMap(({ endpointKeys }) => endpointKeys),
+    newKeys: newKeys.length > 0 ? JSON.stringify(newKeys) : null,
   });
   if (stale) throw new StaleRoutes(stale);
   const missed = new Set(off);

@@ -3,7 +3,7 @@ import type { Span } from '../../logging/tracer.ts';
 import type { NewEvent } from './publish-events.ts';
 
 /** The events are stored with the span, so that their attempts join its trace at any later time. */
-export async function inPublishSpan<Receipts extends { deliveries: number }[]>(
+export async function inPublishSpan<Receipts extends { id: string; deliveries: number }[]>(
   span: Span,
   events: NewEvent[],
   store: () => Promise<Receipts>,
@@ -19,6 +19,8 @@ export async function inPublishSpan<Receipts extends { deliveries: number }[]>(
     const receipts = await store();
     span.end({
       ...attributes,
+      // A repeat under an idempotency key has the id of the first.
+      'hookwright.event.id': lone && receipts[0]?.id,
       'hookwright.deliveries': receipts.reduce((sum, { deliveries }) => sum + deliveries, 0),
     });
     return receipts;
