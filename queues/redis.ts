@@ -100,7 +100,9 @@ export function connectFailingFast(found: FoundRedis): Connection {
     commandTimeout: COMMAND_TIMEOUT_MS,
     socketTimeout: COMMAND_TIMEOUT_MS,
   };
-  if (found.kind === 'cluster') return connectToCluster(found, patience, { enableOfflineQueue: false });
+  // The usual 16 tries at a cluster that is down can outlast the timeout, which would then hide the cause.
+  if (found.kind === 'cluster')
+    return connectToCluster(found, patience, { enableOfflineQueue: false, maxRedirections: 4 });
   return new Redis({
     ...serverOptions(found.address),
     ...patience,
