@@ -3,10 +3,9 @@ import * as fc from 'fast-check';
 import { createTransport } from 'nodemailer';
 import pg from 'pg';
 import { expect, test } from 'vitest';
-import { StartupError } from '../../src/errors/startup-error.ts';
 import { parseRedisUrl, redisAddressOf } from '../../src/input/redis-url.ts';
 import { readPostgresUrl } from '../../src/input/server-url.ts';
-import { ownPorts, readSettings } from '../../src/settings/read-settings.ts';
+import { BadSettings, ownPorts, readSettings } from '../../src/settings/read-settings.ts';
 
 const REQUIRED = {
   DATABASE_URL: 'postgres://db.test/app',
@@ -16,10 +15,10 @@ const REQUIRED = {
 };
 const read = (name, url) => readSettings({ ...REQUIRED, [name]: url }, 'worker')[name];
 const refusalOf = (name) =>
-  new StartupError(
-    `These settings need mending:\n  ${name} can't be read safely. Percent-encode the password and the user name: ` +
+  new BadSettings([
+    `${name} can't be read safely. Percent-encode the password and the user name: ` +
       '/ is %2F, ? is %3F, # is %23, @ is %40 and % is %25',
-  );
+  ]);
 
 function byPostgres(url) {
   const { host, password } = new pg.Client(url);
