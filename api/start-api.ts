@@ -13,6 +13,7 @@ import { Directory } from '../src/organizations/directory.ts';
 import { publicUrl } from '../src/settings/read-settings.ts';
 import type { Settings } from '../src/settings/settings-schema.ts';
 import { Gateway } from '../src/sources/gateway.ts';
+import { sealOlderHeld } from '../src/sources/seal-held.ts';
 import { createApp } from './app.ts';
 
 /** How long a stopping API still takes requests, with /readyz failing, so that clients can move on. */
@@ -34,6 +35,9 @@ export async function startApi(settings: Settings, log: Logger): Promise<{ stop(
   };
   const stopping = new AbortController();
   const serve = getRequestListener(createApp(services, stopping.signal).fetch);
+  await sealOlderHeld(base).catch((err: unknown) =>
+    log.warn({ err }, 'held requests are left for a worker to seal'),
+  );
   await queues.connected();
   const server = await listen(
     (request, response) => {

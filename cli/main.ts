@@ -9,6 +9,7 @@ import { addEventCommands } from './remote/event-commands.ts';
 import { addKeyCommands } from './remote/key-commands.ts';
 import { addListenCommand } from './remote/listen-command.ts';
 import { addOrganizationCommands } from './remote/organization-commands.ts';
+import { addPingCommand } from './remote/ping-command.ts';
 import { addServerCommands } from './server-commands.ts';
 
 const program = new Command('hookwright').description('A self-hosted webhook platform.');
@@ -21,6 +22,7 @@ addKeyCommands(program);
 addEndpointCommands(program);
 addEventCommands(program);
 addDeliveryCommands(program);
+addPingCommand(program);
 addListenCommand(program);
 
 try {

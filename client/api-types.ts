@@ -364,6 +364,8 @@ export type TestEndpointInput = {
 
 export type TestEndpointResult = SendEventResult;
 
+export type PingEndpointResult = SendEventResult;
+
 export type PreviewDeliveryInput = {
   profile?: 'custas' | 'kustomer' | 'standard';
   /** A MongoDB-style condition on {type, data, changes, client}. */
@@ -425,16 +427,35 @@ export type Delivery = {
 export type ListAttemptsQuery = ListEndpointsQuery;
 
 export type Attempt = {
+  id: string;
   /** Its number, which starts from 1 again after a replay. */
   attempt: number;
   /** Sent to a switched-off endpoint to see if it is back. It used up no attempt. */
   probe: boolean;
+  /** `retry` is any attempt after the first of its set. Null if an older version did not note it. */
+  cause: 'publish' | 'replay' | 'recover' | 'probe' | 'send' | 'test' | 'ping' | 'retry' | null;
+  /** Where it went. Null unless its request is `kept`. */
+  url: string | null;
+  /** Only a `kept` one can be read. It has `none` if its transform failed, and an older version has `not_kept` it. */
+  request: 'kept' | 'none' | 'erased' | 'not_kept';
   startedAt: string;
   durationMs: number;
   address: string | null;
   responseStatus: number | null;
   responseBody: string | null;
+  /** The answer was longer, or its end never came. Null if an older version did not note it. */
+  responseBodyCut: boolean | null;
   error: string | null;
+};
+
+export type GetAttemptRequestResult = {
+  url: string;
+  /** A signature's value and every custom header's is `[masked]`. */
+  headers: Record<string, string>;
+  /** Null if the bytes are not UTF-8. */
+  body: string | null;
+  /** There only if the bytes are not UTF-8. */
+  bodyBase64?: string;
 };
 
 export type ReplayDeliveryResult = {

@@ -136,6 +136,11 @@ export class Calls extends Transport {
     return this.call({ method: 'POST', path: '/v1/webhook-endpoints/:id/test', params: [id], body }, options);
   }
 
+  /** Send an endpoint one signed webhook.ping, even while it is off or paused. */
+  pingEndpoint(id: string, options?: CallOptions): Promise<Api.PingEndpointResult> {
+    return this.call({ method: 'POST', path: '/v1/webhook-endpoints/:id/ping', params: [id] }, options);
+  }
+
   /** Try a filter and a transform on an event, without sending anything. */
   previewDelivery(
     body: Api.PreviewDeliveryInput | RawJson,
@@ -164,6 +169,23 @@ export class Calls extends Transport {
   listAttempts(id: string, query?: Api.ListAttemptsQuery, options?: CallOptions): Pages<Api.Attempt> {
     return this.list(
       { method: 'GET', path: '/v1/webhook-deliveries/:id/attempts', params: [id], query, repeatable: true },
+      options,
+    );
+  }
+
+  /** Show the request that an attempt sent. */
+  getAttemptRequest(
+    id: string,
+    attemptId: string,
+    options?: CallOptions,
+  ): Promise<Api.GetAttemptRequestResult> {
+    return this.call(
+      {
+        method: 'GET',
+        path: '/v1/webhook-deliveries/:id/attempts/:attemptId/request',
+        params: [id, attemptId],
+        repeatable: true,
+      },
       options,
     );
   }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { mapPage, pageFields, pageSchema, searchPageSchema } from '../../src/input/page.ts';
 import { attemptView, deliveryView, showAttempt, showDelivery } from '../../src/log/delivery-view.ts';
 import { deliveryQuery, findDelivery, listAttempts, listDeliveries } from '../../src/log/find-deliveries.ts';
+import { attemptId, readRequest, requestView, showRequest } from '../../src/log/read-request.ts';
 import { resendDelivery } from '../../src/log/resend-delivery.ts';
 import { defineRoute, type Route } from '../route.ts';
 
@@ -47,10 +49,23 @@ export const deliveryRoutes: Route[] = [
     path: '/v1/webhook-deliveries/:id/attempts',
     params,
     query: z.strictObject(pageFields(z.int())),
-    answerBytes: PAGE_BYTES,
+    // Each has a URL too, which may be as long as its excerpt.
+    answerBytes: 2 * PAGE_BYTES,
     response: pageSchema(attemptView),
     handle: async ({ services, tenant, params, query }) =>
       mapPage(await listAttempts(services.db, tenant, params.id, query), showAttempt),
+  }),
+  defineRoute({
+    ...read,
+    name: 'getAttemptRequest',
+    summary: 'Show the request that an attempt sent',
+    path: '/v1/webhook-deliveries/:id/attempts/:attemptId/request',
+    params: params.extend({ attemptId }),
+    // The event, and a source's original or a transform's result.
+    answerBytes: 3 * MAX_EVENT_BYTES,
+    response: requestView,
+    handle: async ({ services, tenant, params }) =>
+      showRequest(await readRequest(services.db, tenant, params.id, Number(params.attemptId))),
   }),
   defineRoute({
     ...resend,

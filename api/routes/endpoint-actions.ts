@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { abandonBacklog, recoverEndpoint, recovery } from '../../src/endpoints/endpoint-backlog.ts';
 import { endpointView, showEndpoint } from '../../src/endpoints/endpoint-view.ts';
 import { findEndpoint } from '../../src/endpoints/find-endpoints.ts';
-import { sendEvent, sendExample } from '../../src/endpoints/send-event.ts';
+import { pingEndpoint, sendEvent, sendExample } from '../../src/endpoints/send-event.ts';
 import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { identifier, text } from '../../src/input/text.ts';
 import { timeRange } from '../../src/input/time.ts';
@@ -64,5 +64,15 @@ export const endpointActionRoutes: Route[] = [
     response: sent,
     handle: async ({ context, services, tenant, params, body }) =>
       sendExample(context, await findEndpoint(services.db, tenant, params.id), body.type),
+  }),
+  defineRoute({
+    ...action,
+    name: 'pingEndpoint',
+    summary: 'Send an endpoint one signed webhook.ping, even while it is off or paused',
+    path: '/v1/webhook-endpoints/:id/ping',
+    body: z.strictObject({}),
+    response: sent,
+    handle: async ({ context, services, tenant, params }) =>
+      pingEndpoint(context, await findEndpoint(services.db, tenant, params.id)),
   }),
 ];

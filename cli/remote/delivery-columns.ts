@@ -15,9 +15,15 @@ export const DELIVERY_COLUMNS: Columns<Delivery> = {
 
 export const ATTEMPT_COLUMNS: Columns<Attempt> = {
   ATTEMPT: ({ attempt, probe }) => (probe ? 'probe' : attempt),
+  ID: ({ id }) => id,
+  CAUSE: ({ cause }) => cause,
   STARTED: ({ startedAt }) => startedAt,
   MS: ({ durationMs }) => durationMs,
+  URL: ({ url }) => url,
   ADDRESS: ({ address }) => address,
   RESULT: ({ error, responseStatus }) => error ?? responseStatus,
-  BODY: ({ responseBody }) => responseBody && [...responseBody].slice(0, 200).join(''),
+  BODY({ responseBody, responseBodyCut }) {
+    const shown = responseBody && [...responseBody].slice(0, 200).join('');
+    return shown && (responseBodyCut || shown !== responseBody) ? `${shown}…` : shown;
+  },
 };

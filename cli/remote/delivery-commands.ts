@@ -5,6 +5,7 @@ import { CommandError } from './command-error.ts';
 import { ATTEMPT_COLUMNS, DELIVERY_COLUMNS } from './delivery-columns.ts';
 import { moment } from './option-values.ts';
 import { type Extent, printFirst, searchOption, withExtent } from './print-first.ts';
+import { printRequest } from './print-request.ts';
 import { type Remote, remoteAction, remoteCommand } from './remote-command.ts';
 
 const STATUSES: Delivery['status'][] = ['pending', 'delivering', 'failed', 'delivered', 'abandoned'];
@@ -65,6 +66,14 @@ export function addDeliveryCommands(program: Command): void {
     .option('--event <id>', 'only this event')
     .option('--type <type>', 'only this event type')
     .action(remoteAction(log));
+
+  command(
+    'request <delivery-id> [attempt-id]',
+    "show what an attempt sent, by default the delivery's latest",
+    'request DELIVERY_ID --body > sent.json',
+  )
+    .option('--body', 'print only the body')
+    .action(remoteAction(printRequest));
 
   for (const [name, description, call] of [
     ['replay', 'send deliveries again, with a fresh set of attempts', 'replayDelivery'],

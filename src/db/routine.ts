@@ -10,6 +10,7 @@ interface Scalars {
   uuid: string;
   json: string;
   jsonb: string;
+  bytea: Buffer;
   timestamptz: Date | string;
 }
 

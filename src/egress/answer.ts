@@ -1,11 +1,13 @@
 import { STATUS_CODES } from 'node:http';
 import type { Reply } from './connection.ts';
-import { excerptOf } from './excerpt.ts';
+import { readExcerpt } from './excerpt.ts';
 
 export type Answer = {
   ok: boolean;
   status: number | null;
   excerpt: string | null;
+  /** The body was longer than the excerpt, or its end never came. */
+  isCut: boolean;
   /** Null just when `ok`. It holds no path, query, header value or body, so it may be logged and mailed. */
   error: string | null;
   timedOut: boolean;
@@ -30,10 +32,12 @@ const MAX_ORIGIN_LENGTH = 300;
 
 export function answerOf(reply: Reply, origin: string, address: string): Answer {
   const ok = reply.status >= 200 && reply.status < 300;
+  const { text, isCut } = readExcerpt(reply.body, headerOf(reply, 'content-type'));
   return {
     ok,
     status: reply.status,
-    excerpt: excerptOf(reply.body, headerOf(reply, 'content-type')),
+    excerpt: text,
+    isCut: isCut || !reply.whole,
     error: ok ? null : describeStatus(reply, origin),
     timedOut: false,
     retryAfter: headerOf(reply, 'retry-after') ?? null,
@@ -42,7 +46,7 @@ export function answerOf(reply: Reply, origin: string, address: string): Answer 
 }
 
 export function noAnswer(error: string, timedOut = false, address: string | null = null): Answer {
-  return { ok: false, status: null, excerpt: null, error, timedOut, retryAfter: null, address };
+  return { ok: false, status: null, excerpt: null, isCut: false, error, timedOut, retryAfter: null, address };
 }
 
 function describeStatus(reply: Reply, origin: string): string {

@@ -6,7 +6,13 @@ import type { Deadline } from './deadline.ts';
 import { EXCERPT_BYTES } from './excerpt.ts';
 import { InterimAnswerFilter, MAX_HEAD_BYTES } from './interim-answers.ts';
 
-export type Reply = { status: number; headers: Record<string, string | string[] | undefined>; body: Buffer };
+export type Reply = {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  body: Buffer;
+  /** The body was read to its end. */
+  whole: boolean;
+};
 
 /** The status has already decided the attempt: the body is only for the log. */
 const BODY_WAIT_MS = 1_000;
@@ -89,7 +95,7 @@ export class Connection {
           onRequestStart: () => {},
           onResponseStart: (_controller, status, responseHeaders) => {
             if (status < 200) return cutShort(new errors.HTTPParserError('Unexpected status'));
-            head = { status, headers: responseHeaders };
+            head = { status, headers: responseHeaders, whole: false };
             bodyTimer = setTimeout(cutShort, BODY_WAIT_MS);
           },
           onResponseData: (_controller, chunk) => {
@@ -97,8 +103,12 @@ export class Connection {
             size += chunk.length;
             if (size > EXCERPT_BYTES) cutShort();
           },
-          // TLS reports a finished write only at the end of the event loop's turn, so look again then.
-          onResponseEnd: () => (this.socket.writableLength > 0 ? setImmediate(finishIfSent) : finish()),
+          onResponseEnd: () => {
+            if (head) head.whole = true;
+            // TLS reports a finished write only at the end of the event loop's turn, so look again then.
+            if (this.socket.writableLength > 0) setImmediate(finishIfSent);
+            else finish();
+          },
           onResponseError: (_controller, error) => cutShort(error),
         },
       );

@@ -16,6 +16,7 @@ import { TlsHandshaker } from './tls-handshaker.ts';
 
 export type { Answer, Resolve };
 
+export const CONTENT_TYPE = 'application/json';
 export const ATTEMPT_TIMEOUT_MS = 10_000;
 /** An attempt that has waited longer than this for its turn to connect is not made. */
 export const LONGEST_TURN_WAIT_MS = 3000;
@@ -137,7 +138,7 @@ export class EgressClient {
     addresses: readonly string[],
     progress: Progress,
   ): Promise<Answer> {
-    const headers = ['content-type', 'application/json'];
+    const headers = ['content-type', CONTENT_TYPE];
     for (const [name, value] of Object.entries(request.headers)) headers.push(name, value);
     const sendOn = async (connection: Connection): Promise<Answer> => {
       progress.phase = 'answer';

@@ -7,10 +7,18 @@ export const EXCERPT_BYTES = 8 * 1024;
 const GRAPHEMES = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** The start of a body as text that PostgreSQL can store, cut between whole characters as people see them. */
-export function excerptOf(body: Buffer, contentType?: string, length = EXCERPT_LENGTH): string {
+export function readExcerpt(
+  body: Buffer,
+  contentType?: string,
+  length = EXCERPT_LENGTH,
+): { text: string; isCut: boolean } {
   const text = decode(body.subarray(0, EXCERPT_BYTES), contentType).replaceAll('\0', '\uFFFD');
-  if (text.length <= length) return text;
-  return text.slice(0, GRAPHEMES.segment(text).containing(length)?.index);
+  if (text.length <= length) return { text, isCut: false };
+  return { text: text.slice(0, GRAPHEMES.segment(text).containing(length)?.index), isCut: true };
+}
+
+export function excerptOf(body: Buffer, contentType?: string, length?: number): string {
+  return readExcerpt(body, contentType, length).text;
 }
 
 /** In the charset that is declared, and in UTF-8 if none is, or none that exists. */

@@ -1,6 +1,8 @@
 // The engine's one door. Nothing outside this folder imports anything else from it.
 
 export { ALERT_TYPES } from './attempt/make-attempt.ts';
+export { checksumOf, type RequestTemplate } from './attempt/request-template.ts';
+export { forgetUnusedTemplates } from './attempt/review-templates.ts';
 export { Sender } from './attempt/sender.ts';
 export { changeGate, closeGates, openGate, suspendGates } from './gates/gates.ts';
 export { ERASED_DATA, isStored } from './publish/known-events.ts';
@@ -8,7 +10,7 @@ export { isKeyUsed } from './publish/known-keys.ts';
 export { type NewEvent, PUBLISHED, storeUnrouted } from './publish/publish-events.ts';
 export { Publisher } from './publish/publisher.ts';
 export { beginTasks, runTasks, startTask, type TimeRange } from './recover/endpoint-tasks.ts';
-export { queueAgain, queueEvent } from './recover/send-again.ts';
+export { queueAgain, queueEvent, queuePing } from './recover/send-again.ts';
 export { withdrawEvents } from './recover/withdraw-events.ts';
 export { type EngineContext, inTransaction } from './shared/engine-context.ts';
 export { Gate } from './shared/gate.ts';

@@ -1,5 +1,6 @@
 -- Chooses the events of a page of the feed: those after a place, up to a count and a size, and always one if
--- there is one. Times are microseconds. `purge` is the tenant's last purge, and `overtaken` says whether one
+-- there is one. `isLast` says that only pings follow them, up to the horizon.
+-- Times are microseconds. `purge` is the tenant's last purge, and `overtaken` says whether one
 -- since `seen_purge` has removed an event that the reader was still to get.
 create function plan_feed_page(
   tenant integer, after_micros bigint, after_key bigint, seen_purge bigint, most integer, most_bytes integer
@@ -18,7 +19,7 @@ begin
           + coalesce(octet_length(subjects::text), 0) + 2 * coalesce(octet_length(original), 0) as bytes
       from events
       where tenant_key = tenant and (received_at, key) > (after_time, after_key)
-        and (received_at, key) <= (horizon.at, horizon.key)
+        and (received_at, key) <= (horizon.at, horizon.key) and not ping
       order by received_at, key limit most
     ), fitting as (
       select * from (
@@ -28,6 +29,7 @@ begin
     )
     select jsonb_build_object(
       'places', coalesce(jsonb_agg(jsonb_build_array((extract(epoch from received_at) * 1e6)::bigint, key) order by n), '[]'),
+      'isLast', count(*) < most and count(*) = (select count(*) from candidates),
       'bytes', coalesce(max(total), 0),
       'horizon', jsonb_build_array((extract(epoch from horizon.at) * 1e6)::bigint, horizon.key),
       'purge', (select coalesce(max(number), 0) from feed_purges where tenant_key = tenant),

@@ -3,7 +3,7 @@ import type { Session } from '../db/database.ts';
 import { returns, routine } from '../db/routine.ts';
 import { Refusal } from '../errors/refusal.ts';
 import { MAX_PAGE_BYTES } from '../events/find-events.ts';
-import type { FeedCursor, Place } from './feed-cursor.ts';
+import { type FeedCursor, isAfter, type Place } from './feed-cursor.ts';
 
 export interface PagePlan {
   keys: number[];
@@ -13,6 +13,7 @@ export interface PagePlan {
 
 interface Found {
   places: Place[];
+  isLast: boolean;
   bytes: number;
   horizon: Place;
   purge: number;
@@ -41,7 +42,7 @@ export async function planPage(
 ): Promise<PagePlan> {
   const cursor = after === 'now' ? undefined : after;
   const start: Place = cursor?.place ?? [0, 0];
-  const { places, bytes, horizon, purge, overtaken } = await planFeedPage(db, {
+  const { places, isLast, bytes, horizon, purge, overtaken } = await planFeedPage(db, {
     tenant: tenant.key,
     afterMicros: start[0],
     afterKey: start[1],
@@ -56,6 +57,8 @@ export async function planPage(
       { field: 'after' },
     );
   }
-  const place = after === 'now' ? horizon : (places.at(-1) ?? start);
+  const last = places.at(-1) ?? start;
+  // A reader that stayed short of pings would be woken by them, and read past them, again and again.
+  const place = after === 'now' || (isLast && isAfter(horizon, last)) ? horizon : last;
   return { keys: places.map(([, key]) => key), bytes, next: { place, purge } };
 }

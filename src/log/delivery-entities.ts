@@ -13,6 +13,7 @@ export const LoggedDelivery = defineEntity({
   name: 'LoggedDelivery',
   expression: `
     select d.id, d.tenant_key, d.endpoint_key, d.event_key, d.event_type, d.attempt_count, d.created_at, d.received_at,
+      d.cause is not distinct from 'ping' as is_ping,
       (select id from endpoints where key = d.endpoint_key) as endpoint_id,
       (select nullif(url, '') from endpoints where key = d.endpoint_key) as endpoint_url,
       (select deleted_at is not null from endpoints where key = d.endpoint_key) as endpoint_deleted,
@@ -41,6 +42,7 @@ export const LoggedDelivery = defineEntity({
     eventId: p.text(),
     eventType: p.text(),
     erased: p.boolean(),
+    isPing: p.boolean(),
     status: p.enum(DELIVERY_STATUSES),
     attemptCount: p.integer(),
     responseStatus: p.integer().nullable(),
@@ -54,12 +56,40 @@ export const LoggedDelivery = defineEntity({
 });
 export type LoggedDelivery = InferEntity<typeof LoggedDelivery>;
 
+export const ATTEMPT_CAUSES = [
+  'publish',
+  'replay',
+  'recover',
+  'probe',
+  'send',
+  'test',
+  'ping',
+  'retry',
+] as const;
+
+export const REQUEST_STATES = ['kept', 'none', 'erased', 'not_kept'] as const;
+
+export type RequestState = (typeof REQUEST_STATES)[number];
+
+/** In SQL, for the attempt `a`. */
+export const REQUEST_STATE = `
+  case when a.template_digest is not null then 'kept' when a.made_request then 'erased'
+    when not a.made_request then 'none' else 'not_kept' end`;
+
 export const Attempt = defineEntity({
   name: 'Attempt',
-  tableName: 'attempts',
+  expression: `
+    select delivery_id, key, number, probe, started_at, duration_ms, address, response_status, response_body,
+      response_cut, error, ${REQUEST_STATE} as request,
+      case when probe then 'probe' when number > 1 then 'retry' else set_cause end as cause,
+      (select template ->> 'url' from request_templates where endpoint_key = a.endpoint_key and digest = a.template_digest) as url
+    from attempts a`,
   properties: {
-    deliveryId: p.uuid().primary(),
-    key: p.bigint('number').primary(),
+    deliveryId: p.uuid(),
+    key: p.bigint('number'),
+    cause: p.enum(ATTEMPT_CAUSES).nullable(),
+    url: p.text().nullable(),
+    request: p.enum(REQUEST_STATES),
     number: p.integer(),
     probe: p.boolean(),
     startedAt: p.datetime(),
@@ -67,6 +97,7 @@ export const Attempt = defineEntity({
     address: p.text().nullable(),
     responseStatus: p.integer().nullable(),
     responseBody: p.text().nullable(),
+    responseCut: p.boolean().nullable(),
     error: p.text().nullable(),
   },
 });

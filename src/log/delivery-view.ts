@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { type Attempt, DELIVERY_STATUSES, type LoggedDelivery } from './delivery-entities.ts';
+import {
+  ATTEMPT_CAUSES,
+  type Attempt,
+  DELIVERY_STATUSES,
+  type LoggedDelivery,
+  REQUEST_STATES,
+} from './delivery-entities.ts';
 
 export const deliveryView = z.object({
   id: z.string(),
@@ -38,25 +44,45 @@ export function showDelivery(delivery: LoggedDelivery): z.output<typeof delivery
 }
 
 export const attemptView = z.object({
+  id: z.string(),
   attempt: z.int().describe('Its number, which starts from 1 again after a replay.'),
   probe: z.boolean().describe('Sent to a switched-off endpoint to see if it is back. It used up no attempt.'),
+  cause: z
+    .enum(ATTEMPT_CAUSES)
+    .nullable()
+    .describe('`retry` is any attempt after the first of its set. Null if an older version did not note it.'),
+  url: z.string().nullable().describe('Where it went. Null unless its request is `kept`.'),
+  request: z
+    .enum(REQUEST_STATES)
+    .describe(
+      'Only a `kept` one can be read. It has `none` if its transform failed, and an older version has `not_kept` it.',
+    ),
   startedAt: z.date(),
   durationMs: z.int(),
   address: z.string().nullable(),
   responseStatus: z.int().nullable(),
   responseBody: z.string().nullable(),
+  responseBodyCut: z
+    .boolean()
+    .nullable()
+    .describe('The answer was longer, or its end never came. Null if an older version did not note it.'),
   error: z.string().nullable(),
 });
 
 export function showAttempt(attempt: Attempt): z.output<typeof attemptView> {
   return {
+    id: String(attempt.key),
     attempt: attempt.number,
     probe: attempt.probe,
+    cause: attempt.cause ?? null,
+    url: attempt.url ?? null,
+    request: attempt.request,
     startedAt: attempt.startedAt,
     durationMs: attempt.durationMs,
     address: attempt.address ?? null,
     responseStatus: attempt.responseStatus ?? null,
     responseBody: attempt.responseBody ?? null,
+    responseBodyCut: attempt.responseCut ?? null,
     error: attempt.error ?? null,
   };
 }

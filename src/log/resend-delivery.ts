@@ -2,6 +2,7 @@ import type { TenantContext } from '../context/context.ts';
 import { queueAgain } from '../engine/engine.ts';
 import { conflict, notFound } from '../errors/refusal.ts';
 import { eventErased } from '../events/erased-event.ts';
+import { pingIsSentOnce } from '../events/ping-event.ts';
 
 /** A replay starts a full fresh set of attempts. A retry makes a failed delivery's next attempt now. */
 export async function resendDelivery(
@@ -17,6 +18,8 @@ export async function resendDelivery(
       throw notFound('delivery');
     case 'erased':
       throw eventErased();
+    case 'ping':
+      throw pingIsSentOnce();
     case 'endpoint_deleted':
       throw conflict('endpoint_deleted', "This delivery's endpoint has been deleted.");
     case 'delivering':

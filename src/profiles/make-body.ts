@@ -1,9 +1,12 @@
 import type { Sandbox } from '../transforms/sandbox.ts';
 import type { EnvelopeEvent, Profile } from './profile.ts';
+import type { BodyTemplate } from './template.ts';
 
 export type Body = { ok: true; body: string } | { ok: false; error: string };
 
 export type OutgoingEvent = EnvelopeEvent & { original: string | null; tenantKey: number };
+
+export const ORIGINAL_BODY: BodyTemplate = [['original']];
 
 /** A source's original, or the profile's envelope. */
 export function plainBody(profile: Profile, event: OutgoingEvent): string {

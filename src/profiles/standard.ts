@@ -1,6 +1,7 @@
 import { custas } from './custas.ts';
-import type { Profile } from './profile.ts';
+import { defineProfile } from './profile.ts';
 import { checkTimestamp, generateWhsecSecret, hmacSha256, matchSignature } from './signatures.ts';
+import { template } from './template.ts';
 
 const SECRET = /^whsec_(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 
@@ -10,29 +11,25 @@ function signature(secret: string, id: string, timestamp: string, body: Uint8Arr
 }
 
 /** Standard Webhooks. */
-export const standard: Profile = {
+export const standard = defineProfile({
   name: 'standard',
   retrySchedule: custas.retrySchedule,
   failureLimit: 20,
   overlapsSecrets: true,
   stopsAtGone: true,
 
-  envelope({ type, occurredAt, data }) {
-    const head = JSON.stringify({ type, timestamp: occurredAt });
-    return `${head.slice(0, -1)},"data":${data}}`;
-  },
+  body: () => template`{"type":${['typeJson']},"timestamp":"${['occurredAt']}","data":${['data']}}`,
 
   identify: (body, header) => ({ id: header('webhook-id'), type: body.type, occurredAt: body.timestamp }),
 
-  sign({ body, secrets, eventId, timestamp }) {
-    return {
-      'webhook-id': eventId,
-      'webhook-timestamp': String(timestamp),
-      'webhook-signature': secrets
-        .map((secret) => signature(secret, eventId, String(timestamp), body))
-        .join(' '),
-    };
-  },
+  headers: () => [
+    ['webhook-id', template`${['id']}`],
+    ['webhook-timestamp', template`${['timestamp']}`],
+    ['webhook-signature', template`${['signature']}`],
+  ],
+
+  signature: ({ body, secrets, eventId, timestamp }) =>
+    secrets.map((secret) => signature(secret, eventId, String(timestamp), body)).join(' '),
 
   verify({ body, header, secret, now }) {
     const id = header('webhook-id');
@@ -48,12 +45,10 @@ export const standard: Profile = {
     return fresh.ok ? matchSignature(offered.split(' '), signature(secret, id, timestamp, body)) : fresh;
   },
 
-  headerNames: () => ['webhook-id', 'webhook-timestamp', 'webhook-signature'],
-
   verifiedHeaderNames: () => ['webhook-id', 'webhook-timestamp', 'webhook-signature'],
 
   generateSecret: generateWhsecSecret,
 
   refuseSecret: (secret) =>
     SECRET.test(secret) ? undefined : 'secret must be whsec_ and then base64, with its padding.',
-};
+});

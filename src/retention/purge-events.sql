@@ -9,14 +9,16 @@ declare
   -- A locked row stays where it is, so it can be removed without a second look in the index.
   addresses tid[];
   times timestamptz[];
+  pings bigint[];
   last jsonb;
   unfinished bigint[];
   delivery_ids uuid[];
   attempt_count integer;
 begin
-  select coalesce(array_agg(key), '{}'), array_agg(ctid), array_agg(received_at) into keys, addresses, times
+  select coalesce(array_agg(key), '{}'), array_agg(ctid), array_agg(received_at), coalesce(array_agg(key) filter (where ping), '{}')
+  into keys, addresses, times, pings
   from (
-    select key, ctid, received_at from events
+    select key, ctid, received_at, ping from events
     where tenant_key = tenant and received_at < cutoff and (received_at, key) > (after_time, after_key)
     order by received_at, key limit batch_size for update skip locked
   ) expired;
@@ -30,12 +32,20 @@ begin
     select coalesce(array_agg(key), '{}'), array_agg(address), array_agg(at) into keys, addresses, times
     from unnest(keys, addresses, times) locked(key, address, at) where key not in (select unnest(unfinished));
   end if;
-  perform note_purge(tenant, times[cardinality(keys)], keys[cardinality(keys)]) where keys <> '{}';
+  -- A reader of the feed loses nothing with a ping.
+  perform note_purge(tenant, at, key)
+  from (select * from unnest(times, keys) gone(at, key) where key <> all(pings) order by at desc, key desc limit 1) newest;
 
   with removed as (delete from deliveries where event_key = any(keys) returning id)
   select array(select id from removed) into delivery_ids;
-  delete from attempts where delivery_id = any(delivery_ids);
-  get diagnostics attempt_count = row_count;
+  with removed as (delete from attempts where delivery_id = any(delivery_ids) returning endpoint_key, template_digest),
+  noted as (
+    insert into templates_to_review
+    select distinct * from removed where template_digest is not null order by 1, 2
+    -- This locks a note that is there, so no review takes it before these attempts are gone.
+    on conflict (endpoint_key, digest) do update set digest = excluded.digest where false
+  )
+  select count(*) into attempt_count from removed;
   with expired as (delete from missed_events where event_key = any(keys) returning endpoint_key)
   insert into expired_events as known
   select * from (select endpoint_key, count(*) from expired group by 1) counted

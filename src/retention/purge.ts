@@ -1,6 +1,7 @@
 import { purgeIncidents } from '../alerts/incidents.ts';
 import type { Session } from '../db/database.ts';
 import { withoutScans } from '../db/index-walk.ts';
+import { forgetUnusedTemplates } from '../engine/engine.ts';
 import { purgeGrants } from '../portal/grants.ts';
 import { forgetSources } from '../sources/forget-sources.ts';
 import { type Purged, type PurgeRun, purgeTenant } from './purge-tenant.ts';
@@ -27,6 +28,7 @@ export async function purge(db: Session, retentionMs: number, stopping?: AbortSi
     [`${Math.ceil(retentionMs / 1000)} s`],
   );
   for (const { key, cutoff } of tenants) await purgeTenant(run, key, cutoff);
+  await forgetUnusedTemplates(db);
   await purgeIncidents(db, retentionMs);
   await purgeGrants(db);
   await forgetDeleted(db);

@@ -7,7 +7,7 @@ export interface SealedColumn {
 }
 
 /** The schema may hold another application's tables too. A test holds this list to the migrations. */
-export const TABLES_WITH_SECRETS = ['endpoints', 'sources'];
+export const TABLES_WITH_SECRETS = ['endpoints', 'held_requests', 'sources'];
 
 /** Every column that holds what `Keyring.seal` made is named `sealed_*`, so none can be forgotten. */
 export function findSealedColumns(db: Session): Promise<SealedColumn[]> {

@@ -118,7 +118,7 @@ export class Gateway {
     for (const [sourceKey, group] of Map.groupBy(requests, (request) => request.sourceKey)) {
       const arrivals = group.map(({ arrival }) => arrival);
       // Each source commits alone, so one's failure must not make the batcher hold another's again.
-      const holdings = await holdRequests(this.#services.db, sourceKey, arrivals).catch((error: Error) =>
+      const holdings = await holdRequests(this.#services, sourceKey, arrivals).catch((error: Error) =>
         group.map(() => error),
       );
       for (const [index, request] of group.entries())

@@ -1,4 +1,5 @@
 import type { Session } from '../db/database.ts';
+import type { Keyring } from '../secrets/keyring.ts';
 import type { Arrival } from './live-sources.ts';
 
 const MAX_HELD = 1000;
@@ -40,7 +41,11 @@ async function chooseFitting(db: Session, sourceKey: number, arrivals: Arrival[]
  * Setting the secret takes the same row lock. So a request is either committed before the secret is, and
  * the release that follows finds it, or it learns that the source has changed.
  */
-export async function holdRequests(db: Session, sourceKey: number, arrivals: Arrival[]): Promise<Holding[]> {
+export async function holdRequests(
+  { db, keyring }: { db: Session; keyring: Keyring },
+  sourceKey: number,
+  arrivals: Arrival[],
+): Promise<Holding[]> {
   const waiting = 'select from sources where key = $1 and sealed_secret is null and deleted_at is null';
   // A row lock is a write, which a flood at a full source must not cost.
   if ((await chooseFitting(db, sourceKey, arrivals)).length === 0) {
@@ -52,13 +57,13 @@ export async function holdRequests(db: Session, sourceKey: number, arrivals: Arr
     if (unchanged.length === 0) return arrivals.map(() => 'changed');
     const fitting = await chooseFitting(tx, sourceKey, arrivals);
     await tx.sql(
-      `insert into held_requests (source_key, id, received_at, headers, body)
-       select $1, * from unnest($2::uuid[], $3::timestamptz[], $4::jsonb[], $5::bytea[])`,
+      `insert into held_requests (source_key, id, received_at, sealed_headers, body)
+       select $1, * from unnest($2::uuid[], $3::timestamptz[], $4::text[], $5::bytea[])`,
       [
         sourceKey,
         fitting.map(({ id }) => id),
         fitting.map(({ receivedAt }) => receivedAt.toISOString()),
-        fitting.map(({ headers }) => JSON.stringify(headers)),
+        fitting.map(({ headers }) => keyring.seal(JSON.stringify(headers))),
         fitting.map(({ body }) => body),
       ],
     );

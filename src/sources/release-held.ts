@@ -10,6 +10,7 @@ import {
   verifyArrival,
 } from './live-sources.ts';
 import { readEvent } from './read-event.ts';
+import { sealOlderHeld } from './seal-held.ts';
 
 const STEP_REQUESTS = 200;
 /** The largest request fits, so a step is never empty while any are left. */
@@ -40,7 +41,7 @@ export async function releaseHeld(
   while (!stopping?.aborted) {
     const [source] = await readLiveSources(db, [sourceId]);
     if (!source?.sealedSecret) return;
-    const requests = await readUntried(db, source);
+    const requests = await readUntried(services, source);
     if (requests.length === 0) return;
     const verdicts = judge(services, source, source.sealedSecret, requests);
     if (verdicts.events.length > 0) await publisher.publishAll(verdicts.events, (refusal) => refusal);
@@ -48,8 +49,9 @@ export async function releaseHeld(
   }
 }
 
-/** Finishes the releases that a crash or an outage cut short. */
+/** Finishes the releases that a crash or an outage cut short, and seals what an older API holds meanwhile. */
 export async function releaseAllHeld(services: SourceServices, stopping: AbortSignal): Promise<void> {
+  await sealOlderHeld(services);
   const sources = await services.db.sql<{ id: string }>(
     `select id from sources s where secret_version > 0 and exists(
        select from held_requests where source_key = s.key and tried_version < s.secret_version and ${STILL_HELD})`,
@@ -57,16 +59,20 @@ export async function releaseAllHeld(services: SourceServices, stopping: AbortSi
   for (const { id } of sources) await releaseHeld(services, id, stopping);
 }
 
-async function readUntried(db: Session, source: LiveSource): Promise<Held[]> {
-  const rows = await db.sql<Omit<Held, 'receivedAt'> & { time: number }>(
-    `select key::float8, id, round(date_part('epoch', received_at) * 1000) as time, headers, body
+async function readUntried({ db, keyring }: SourceServices, source: LiveSource): Promise<Held[]> {
+  const rows = await db.sql<Omit<Held, 'receivedAt'> & { time: number; sealed: string | null }>(
+    `select key::float8, id, round(date_part('epoch', received_at) * 1000) as time, sealed_headers as sealed, headers, body
      from (
        select *, sum(octet_length(body)) over (order by key) as bytes from held_requests
        where source_key = $1 and tried_version < $2 and ${STILL_HELD} order by key limit $3
      ) untried where bytes <= $4 order by untried.key`,
     [source.key, source.secretVersion, STEP_REQUESTS, STEP_BYTES],
   );
-  return rows.map(({ time, ...row }) => ({ ...row, receivedAt: new Date(time) }));
+  return rows.map(({ time, sealed, ...row }) => ({
+    ...row,
+    headers: sealed === null ? row.headers : JSON.parse(keyring.open(sealed)),
+    receivedAt: new Date(time),
+  }));
 }
 
 function judge(

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { addAttempt } from '../support/add-attempt.ts';
 import { succeed } from '../support/api-client.ts';
 
 /** A new tenant with one of everything that a path can name. Each resource shows its `mark` when read. */
@@ -32,6 +33,7 @@ export async function createResources(platform, receiver) {
       '/v1/events/:id': event.id,
       '/v1/webhook-endpoints/:id': endpoint.id,
       '/v1/webhook-deliveries/:id': delivery.id,
+      '/v1/webhook-deliveries/:id/attempts/:attemptId': await addAttempt(platform, delivery),
       '/v1/outbound-webhooks/:id': app.data[0].id,
       '/v1/apps/:name': 'shop',
       '/v1/sources/:id': source.id,

@@ -24,6 +24,7 @@ describe('the request', () => {
       ok: true,
       status: 200,
       excerpt: 'ok',
+      isCut: false,
       error: null,
       timedOut: false,
       retryAfter: null,
@@ -145,7 +146,7 @@ describe('the status decides', () => {
 
   test('when the body stalls', async (context) => {
     const { answer, receiver } = await answerTo(context, (socket) => socket.write(OK.slice(0, -1)));
-    expect(answer).toMatchObject({ ok: true, excerpt: 'o', timedOut: false });
+    expect(answer).toMatchObject({ ok: true, excerpt: 'o', isCut: true, timedOut: false });
     await expect.poll(receiver.open).toBe(0);
   });
 

@@ -1,11 +1,8 @@
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, test } from 'vitest';
-import { findPostgresFolder } from '../../bin/set-up/find-program.js';
 import { enterPortal, signInAsOperator } from '../portal/portal-kit.ts';
 import { succeed } from '../support/api-client.ts';
+import { dumpPostgres } from '../support/dump-postgres.ts';
 import { dumpRedis } from '../support/dump-redis.ts';
 import {
   acceptedIds,
@@ -26,17 +23,6 @@ const erase = (tenant, subject = 'anna') => succeed(tenant.post('/v1/erasures', 
 const gone = { status: 410, body: { error: { code: 'gone' } } };
 
 const echo = (status) => (request, response) => void response.writeHead(status).end(request.body);
-
-async function dumpPostgres() {
-  const options = { maxBuffer: 2 ** 28 };
-  return (
-    await promisify(execFile)(
-      join(findPostgresFolder(), 'pg_dump'),
-      [platform.settings.DATABASE_URL],
-      options,
-    )
-  ).stdout;
-}
 
 /** Everything that the API says about a tenant's events. */
 async function dumpApi(tenant) {
@@ -90,7 +76,7 @@ describe.concurrent('erasure', { timeout: 180_000 }, () => {
         endpoint: await tenant.addEndpoint(receiver, { retrySchedule: [3600], ...options }),
       };
     };
-    await add(echo(500));
+    await add(echo(500), { transform: '(body) => [body]' });
     await add(echo(500), { retrySchedule: [0.1] });
     await add(200, { isActive: false });
     const transformed = await add(200, { transform: '(body) => { throw new Error(body.data.note); }' });
@@ -106,7 +92,7 @@ describe.concurrent('erasure', { timeout: 180_000 }, () => {
     const before = await tenant.publish({ type: 'member.deleted', subjects, data: { memberId: 'anna' } });
     await eventually(() => statusCounts(tenant), { delivered: 1, failed: 2, abandoned: 1, delivering: 1 });
     expect((await transformed.endpoint.read()).lastError).toContain(marker);
-    expect(await dumpPostgres()).toContain(marker);
+    expect(await dumpPostgres(platform)).toContain(marker);
     expect(await dumpApi(tenant)).toContain(marker);
     expect(await dumpPortal(tenant, event.id)).toContain(marker);
     const redisBefore = await dumpRedis(platform);
@@ -118,7 +104,7 @@ describe.concurrent('erasure', { timeout: 180_000 }, () => {
     held.release(500);
     await eventually(() => statusCounts(tenant), { delivered: 3, abandoned: 5 });
 
-    expect(await dumpPostgres()).not.toContain(marker);
+    expect(await dumpPostgres(platform)).not.toContain(marker);
     expect(await dumpApi(tenant)).not.toContain(marker);
     const pages = await dumpPortal(tenant, event.id);
     expect(pages).toContain('This event was erased');

@@ -23,7 +23,10 @@ export async function compare(model, engine) {
         array(
           select ordering_key from open_deliveries where ordering_key is not null
           group by endpoint_key, ordering_key having count(*) filter (where stage <> 'blocked') <> 1
-        )::text[] as "keysWithoutOneUnderWay"`),
+        )::text[] as "keysWithoutOneUnderWay",
+        (select count(*)::integer from request_templates t
+         full join (select distinct endpoint_key, template_digest as digest from attempts) a using (endpoint_key, digest)
+         where t.digest is null or a.digest is null) as "unusedOrLostTemplates"`),
     expectBalancedBooks({ sql: (text) => db.sql(text) }),
   ]);
 
@@ -74,6 +77,7 @@ export async function compare(model, engine) {
     events: model.events.map(({ id }) => id),
     attempts: model.deliveries.reduce((sum, { logged }) => sum + logged, 0),
     keysWithoutOneUnderWay: [],
+    unusedOrLostTemplates: 0,
   });
   const waitedFor = await db.sql(
     `select job_number::float8 as number from open_deliveries where stage = 'delayed'`,

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
+import { pingEndpoint } from '../../src/endpoints/send-event.ts';
 import { Readmitter, wakeEndpoints } from '../../src/engine/admit/readmit-deliveries.ts';
 import { claimDeliveries } from '../../src/engine/attempt/claim-deliveries.ts';
 import { recordResults } from '../../src/engine/attempt/record-results.ts';
-import { startTask, sweep } from '../../src/engine/engine.ts';
+import { startTask, sweep, withdrawEvents } from '../../src/engine/engine.ts';
 import { storeEvents } from '../../src/engine/publish/publish-events.ts';
 import { GATES_PER_SWEEP } from '../../src/engine/shared/thresholds.ts';
 import { withReleaseNames } from '../../src/installation/release.ts';
@@ -36,12 +37,18 @@ export async function claim(db, jobs) {
   return claims;
 }
 
+const REQUEST = {
+  template: { digest: randomUUID(), text: '{}' },
+  checksum: 0,
+  transformed: Buffer.from('{}'),
+};
+
 /** Returns the jobs that follow. */
 export async function record(db, claims, outcome) {
   const results = claims.map(({ deliveryId, tenantKey, endpointKey, lease, epoch, holds, inOrder }) => ({
     ...{ deliveryId, tenantKey, endpointKey, lease, epoch, holds, inOrder, outcome, probe: false, number: 1 },
     ...{ startedAt: new Date(), durationMs: 5, retryInMs: outcome === 'failed' ? 60_000 : undefined },
-    ...{ status: outcome === 'delivered' ? 200 : 500, failureLimit: 20 },
+    ...{ status: outcome === 'delivered' ? 200 : 500, failureLimit: 20, request: REQUEST },
   }));
   const { recorded, jobs } = await recordResults(db, results);
   expect(recorded.filter(({ written }) => !written)).toEqual([]);
@@ -118,6 +125,27 @@ export const ROUTINE_SCENARIOS = [
       await db.sql(`update gates set next_start_at = null where endpoint_key = ${parked}`);
       const jobs = await measure(() => wakeEndpoints(db, { endpointKeys: [parked] }));
       expect(jobs.map(({ kind }) => kind)).toEqual(['wake', 'deliver']);
+    },
+  ],
+  [
+    'pinging behind a backlog',
+    500,
+    async (db, measure) => {
+      const jobs = [];
+      const context = { db, tenant: HUGE, enqueue: (more) => jobs.push(...more) };
+      const sent = await measure(() => pingEndpoint(context, { key: ordered, id: 'ordered', sourceKey: 0 }));
+      expect(jobs.map(({ deliveryId }) => deliveryId)).toContain(sent.deliveryId);
+    },
+  ],
+  [
+    "erasing the only uses of a busy endpoint's template",
+    500,
+    async (db, measure) => {
+      const claims = await claim(db, await publish(db, [busy]));
+      await record(db, claims, 'delivered');
+      const eventKeys = claims.map(({ eventKey }) => eventKey);
+      await measure(() => withdrawEvents(servicesOf(db), HUGE.key, eventKeys));
+      expect(await db.sql('select from request_templates')).toEqual([]);
     },
   ],
   ['sweeping', A_SWEEP, (db, measure) => measure(() => sweeping(db))],

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { OPERATOR_PAGES } from '../../api/portal/operator/operator-area.ts';
 import { TENANT_PAGES } from '../../api/portal/tenant/tenant-area.ts';
 import { findFreePort } from '../../cli/dev/free-port.ts';
+import { addAttempt } from '../support/add-attempt.ts';
 import { succeed } from '../support/api-client.ts';
 import { usePlatform } from '../support/platform.ts';
 import {
@@ -50,6 +51,7 @@ describe('who may use a page', () => {
   beforeAll(async () => {
     owned = await furnish(platform, receiver, MARK);
     const { tenant } = owned;
+    for (const delivery of await tenant.deliveries()) await addAttempt(platform, delivery);
     portalUrl = `${platform.url}/portal/${tenant.id}`;
     [owner, reader] = [await enterPortal(tenant), await enterPortal(tenant, { readOnly: true })];
     writer = await enterPortal(await createKey(platform, tenant, ['webhooks:write']));
@@ -279,16 +281,15 @@ describe('forms', () => {
     const [{ id }] = await tenant.deliveries();
     const portal = await enterPortal(tenant);
     const pages = () => Promise.all([portal.get(`/deliveries/${id}`), portal.get('/event?id=e1')]);
-    expect((await portal.get(`/deliveries/${id}/body`)).text).toContain(`"data":${data}}`);
-    for (const { text } of await pages())
-      expect(text).toMatch(/(?=.*(Replay|Send anyway)).*>12345678901234567890<.*>1\.10</s);
+    const [delivery, event] = await pages();
+    expect(delivery.text).toMatch(/(?=.*Replay).*Nothing has been sent yet/s);
+    expect(event.text).toMatch(/(?=.*Send anyway).*>12345678901234567890<.*>1\.10</s);
 
     await succeed(tenant.post('/v1/erasures', { subject: 'm' }));
     for (const { text } of await pages()) {
       expect(text).toContain('This event was erased');
       expect(text).not.toMatch(/12345678901234567890|Replay|Send anyway/);
     }
-    expect((await portal.get(`/deliveries/${id}/body`)).status).toBe(410);
   });
 
   test('the log filters and pages, and says which filter is wrong', async () => {

@@ -148,6 +148,11 @@ test("all of a deleted organization's data goes, however young", async () => {
     () => platform.sql('select status from deliveries where tenant_key = $1', [tenantKey]),
     [{ status: 'abandoned' }],
   );
+  const templates = () =>
+    platform.sql(`select from request_templates where template ->> 'url' = $1`, [endpoint.url]);
+  expect(await templates()).toHaveLength(1);
+  await cleanUp();
+  expect(await templates()).toEqual([]);
   await platform.sql(`update endpoints set deleted_at = deleted_at - interval '1 hour' where id = $1`, [
     endpoint.id,
   ]);

@@ -1,9 +1,10 @@
 import pg from 'pg';
 import { expect, test } from 'vitest';
 import { findFreePort } from '../../cli/dev/free-port.ts';
+import { Keyring } from '../../src/secrets/keyring.ts';
 import { apiClient, succeed } from '../support/api-client.ts';
 import { usePlatform } from '../support/platform.ts';
-import { addSource, now, OTHER_SECRET, SECRET, sendMany } from './sender.ts';
+import { addSource, now, OTHER_SECRET, SECRET, SIGNERS, sendMany } from './sender.ts';
 
 // No worker runs, so whatever is released here was released by the API, until the last test starts one.
 const platform = usePlatform({ workers: 0 });
@@ -12,6 +13,8 @@ const OF_SOURCE = 'source_key = (select key from sources where id = $1)';
 const idsOf = async (source) => (await source.events()).map(({ id }) => id);
 const heldRows = (source) =>
   platform.sql(`select * from held_requests where ${OF_SOURCE} order by key`, [source.id]);
+const headersOf = ({ sealed_headers }) =>
+  JSON.parse(new Keyring([Buffer.from(platform.settings.ENCRYPTION_KEY, 'base64')]).open(sealed_headers));
 const setUp = async (fields) => addSource(await platform.createTenant(), { secret: undefined, ...fields });
 
 async function connect(onTestFinished) {
@@ -37,7 +40,8 @@ test('a mistyped secret loses nothing, and the right one releases the signed req
     expect((await source.send({ id }, { headers })).body).toEqual({ status: 'held' });
   await source.send({ id: 'forged' }, { secret: 'a guess' });
   await source.send('signed, but not JSON');
-  expect(Object.keys((await heldRows(source))[0].headers)).toEqual(['x-kustomer-webhook-signature']);
+  const [first] = await heldRows(source);
+  expect([first.headers, headersOf(first)]).toEqual([{}, SIGNERS.kustomer(first.body)]);
   expect(await source.read()).toMatchObject({ hasSecret: false, heldRequests: 6, refusedRequests: 0 });
 
   const mistyped = await source.change({ secret: OTHER_SECRET });
@@ -67,14 +71,14 @@ test('a timestamp is judged by the time of arrival, and a request is held for a 
   ]) {
     await source.send({}, { id, timestamp: now() - signedHoursAgo * 3600 });
     await platform.sql(
-      `update held_requests set received_at = now() - $1::interval where headers ->> 'webhook-id' = $2`,
-      [`${heldHours} h`, id],
+      `update held_requests set received_at = now() - $1::interval where key = (select max(key) from held_requests)`,
+      [`${heldHours} h`],
     );
   }
   expect(await source.change({ secret: SECRET })).toMatchObject({ heldRequests: 1 });
   expect(await idsOf(source)).toEqual(['fresh-then']);
   expect((await platform.run(['cleanup'])).code).toBe(0);
-  expect((await heldRows(source)).map(({ headers }) => headers['webhook-id'])).toEqual(['stale-then']);
+  expect((await heldRows(source)).map((row) => headersOf(row)['webhook-id'])).toEqual(['stale-then']);
 });
 
 test('past 1,000 requests a source refuses what it could not keep, and counts it', async () => {

@@ -139,6 +139,21 @@ describe('before a worker runs', () => {
     }
   });
 
+  test('nothing is guessed of what old attempts sent', async () => {
+    const { id } = await deliveryOf('backoff-1');
+    const attempts = await attemptsOf('backoff-1');
+    const unknown = { url: null, request: 'not_kept', responseBodyCut: null };
+    expect(attempts).toMatchObject([null, 'retry'].map((cause) => ({ ...unknown, cause })));
+    expect((await acme.get(`/v1/webhook-deliveries/${id}/attempts/${attempts[0].id}/request`)).status).toBe(
+      410,
+    );
+  });
+
+  test("held requests' signatures are no longer in clear", async () => {
+    expect(old.hookwrightSql).toContain('x-kustomer-webhook-signature');
+    expect(await platform.sql('select distinct headers from held_requests')).toEqual([{ headers: {} }]);
+  });
+
   test('portal sessions go on, and a link and a notice each work once', async () => {
     const { session, noticePath, link, operator, openedByOperator } = old.portal;
     const open = (cookie, path) => visitor(platform.url, cookie).get(path);
@@ -222,6 +237,9 @@ describe('once a worker runs', () => {
     expect(await history('carried-2')).toEqual(['1: 500', '2: 200']);
     expect(await history('replayed-1')).toEqual(['1: 200', '1: 200']);
     expect(await history('killed-1')).toEqual(['1: 200']);
+    // 0.1.0 did not note whether a replay or a recovery restarted a delivery.
+    expect((await attemptsOf('replayed-1'))[1]).toMatchObject({ cause: null, request: 'kept' });
+    expect((await attemptsOf('killed-1'))[0]).toMatchObject({ cause: 'publish', request: 'kept' });
     const { id } = listed('webhook-deliveries', ({ eventId }) => eventId === 'carried-2');
     expect(requestsTo('carried')[0].headers['custas-delivery-id']).toBe(`${id}:2`);
   });

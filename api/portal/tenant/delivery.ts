@@ -1,16 +1,16 @@
 import { Gate } from '../../../src/engine/engine.ts';
-import { conflict, notFound } from '../../../src/errors/refusal.ts';
+import { notFound } from '../../../src/errors/refusal.ts';
 import { StoredEvent } from '../../../src/events/event-entity.ts';
 import { type Attempt, type LoggedDelivery, OWN_TROUBLE } from '../../../src/log/delivery-entities.ts';
 import { type EventView, showEvents } from '../../../src/log/event-view.ts';
 import { findDelivery, listAttempts } from '../../../src/log/find-deliveries.ts';
-import { outgoingBody } from '../../../src/log/outgoing-body.ts';
+import { readRequest, WHY_NO_REQUEST } from '../../../src/log/read-request.ts';
 import { resendDelivery } from '../../../src/log/resend-delivery.ts';
 import { type Page, READ, READ_WRITE, type TenantVisit } from '../page.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
 import { icon } from '../ui/icons.ts';
 import { codeBlock, jsonBlock } from '../ui/json-view.ts';
-import { banner, card, copyable, count, facts, live, postButton } from '../ui/parts.ts';
+import { card, copyable, count, facts, live, postButton } from '../ui/parts.ts';
 import { moment, relative } from '../ui/times.ts';
 import { statusBadge } from './delivery-log.ts';
 import { endpointNames, WHY_HELD } from './endpoint-parts.ts';
@@ -68,19 +68,21 @@ function nextEntry({ status, nextAttemptAt, lastError }: LoggedDelivery, gate: G
     : entry('Waiting for its turn', 'It is sent as soon as the endpoint has room.');
 }
 
-async function bodyCard({ services, tenant, base }: TenantVisit, delivery: LoggedDelivery): Promise<Html> {
-  if (delivery.erased) return erasedCard();
-  const made = await outgoingBody(services, tenant, delivery);
-  if (!made.ok)
-    return card(
-      'Request body',
-      html`<div class="padded">${banner('bad', 'No body can be made', made.error)}</div>`,
-    );
-  const note = html`<p class="card-note">As an attempt would send it now, indented for reading.</p>`;
+async function latestBody({ services: { db }, tenant }: TenantVisit, id: string): Promise<string> {
+  const [latest] = (await listAttempts(db, tenant, id, { limit: 1 })).data;
+  if (!latest) throw notFound('attempt');
+  return (await readRequest(db, tenant, id, latest.key)).body.toString();
+}
+
+async function bodyCard(visit: TenantVisit, { id, erased }: LoggedDelivery, latest?: Attempt): Promise<Html> {
+  if (erased) return erasedCard();
+  const note = (text: string): Html => html`<p class="card-note">${text}</p>`;
+  if (!latest) return card('Request body', note('Nothing has been sent yet.'));
+  if (latest.request !== 'kept') return card('Request body', note(WHY_NO_REQUEST[latest.request]));
   return card(
     'Request body',
-    [jsonBlock(made.body), note],
-    html`<a href="${base}/deliveries/${delivery.id}/body">Exact bytes</a>`,
+    [jsonBlock(await latestBody(visit, id)), note('As the latest attempt sent it, indented for reading.')],
+    html`<a href="${visit.base}/deliveries/${id}/body">Exact bytes</a>`,
   );
 }
 
@@ -130,8 +132,8 @@ export const deliveryPages: Page[] = [
         ['Event', html`<a href="${eventHref(visit, event)}"><code>${eventId}</code></a>`],
         ['Delivery ID', copyable(id, "the delivery's ID")],
       ]);
-      // A self-refresh leaves the body alone, so it needn't run the transform again.
-      const body = !http.req.header('x-refresh') && (await bodyCard(visit, delivery));
+      // A self-refresh leaves the body alone, so it needn't be read again.
+      const body = !http.req.header('x-refresh') && (await bodyCard(visit, delivery, attempts.data[0]));
       return {
         title: eventType,
         up: ['Deliveries', `${base}/deliveries`],
@@ -154,11 +156,7 @@ export const deliveryPages: Page[] = [
     section: 'Deliveries',
     needs: READ,
     showsPayload: true,
-    async show({ services, tenant, params, http }) {
-      const made = await outgoingBody(services, tenant, await findDelivery(services.db, tenant, params.uuid));
-      if (!made.ok) throw conflict('transform_failed', made.error);
-      return http.text(made.body);
-    },
+    show: async (visit) => visit.http.text(await latestBody(visit, visit.params.uuid)),
   },
   resendPage('replay', 'It is queued again, with a fresh set of attempts.'),
   resendPage('retry', 'The next attempt is queued now.'),

@@ -17,6 +17,7 @@ declare
   rate record;
   tickets_out integer;
   share integer;
+  pings uuid[];
   issued uuid[];
   ticketed uuid[] := '{}';
   served integer[] := '{}';
@@ -47,7 +48,7 @@ begin
 
     -- A gate that its tenant's share kept waiting is starved, and any ticket that the tenant frees may go to it.
     for gate in
-      select endpoint_key as key, starved_at, rate_limit, gate_room(g, shares.endpoint_share) as room,
+      select endpoint_key as key, starved_at, rate_limit, pinged, gate_room(g, shares.endpoint_share) as room,
         probing and probe_at <= clock and tickets = 0 and gate_allows(g, true) as is_probed
       from gates g
       where (tickets_out < share or probing) and tenant_key = tenant.key
@@ -62,14 +63,20 @@ begin
         jobs := jobs || probe.jobs;
       else
         continue when tickets_out >= share;
+        pings := '{}';
+        if gate.pinged then
+          pings := next_ping(gate.key);
+        end if;
         issued := array(
-          select delivery_id from open_deliveries where endpoint_key = gate.key and stage = 'parked'
-          order by event_key limit least(gate.room, share - tickets_out));
+          select delivery_id from open_deliveries
+          where endpoint_key = gate.key and stage = 'parked' and ordering_key is distinct from ping_key()
+          order by event_key limit greatest(0, least(gate.room, share - tickets_out) - cardinality(pings)));
         if gate.rate_limit is not null and issued <> '{}' then
           rate := spend_rate(gate.key, cardinality(issued));
           issued := issued[:rate.allowed];
           jobs := jobs || rate.jobs;
         end if;
+        issued := issued || pings;
       end if;
       continue when issued = '{}' and gate.starved_at is null;
 
@@ -112,7 +119,7 @@ begin
   end if;
   if denied <> '{}' then
     update gates g set starved_at = clock
-    where endpoint_key = any(denied) and starved_at is null and gate_room(g, shares.endpoint_share) > 0
+    where endpoint_key = any(denied) and starved_at is null and (gate_room(g, shares.endpoint_share) > 0 or pinged)
       and (select true from open_deliveries where endpoint_key = g.endpoint_key and stage = 'parked' limit 1);
   end if;
   if busy < busy_before and tenants_at_share > 0 then

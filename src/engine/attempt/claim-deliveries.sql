@@ -7,7 +7,7 @@
 create function claim_deliveries(ids uuid[], job_numbers bigint[], with_memory bigint[])
 returns table (
   "deliveryId" uuid, "endpointKey" integer, "jobNumber" float8, lease float8, bytes integer, probe boolean, "inOrder" boolean,
-  "ownTroubles" integer, epoch integer, holds integer, "attemptCount" integer, "queuedSeconds" float8,
+  "ownTroubles" integer, epoch integer, holds integer, "attemptCount" integer, "queuedSeconds" float8, cause text,
   "eventKey" float8, "eventId" text, type text, "occurredAt" float8, traceparent text, "payloadBytes" integer,
   data text, changes text, client text, original text,
   "endpointId" text, url text, profile text, "sealedSecret" text, "sealedHeaders" text, "retrySchedule" float8[],
@@ -22,14 +22,15 @@ begin
     select * from open_deliveries o
     where delivery_id = any(ids) and job_number = any(job_numbers) and stage || '' = 'ticketed' and lease is null
       and (
-        select gate_allows(g, o.probe) and g.tickets <= g.max_concurrency
-          and (g.rate_limit is null or o.probe or o.due_at > now() - interval '{{RATED_TICKET_MS}} ms')
+        select gate_allows(g, o.probe, o.ordering_key) and g.tickets <= g.max_concurrency
+          and (g.rate_limit is null or o.probe or o.ordering_key = ping_key()
+            or o.due_at > now() - interval '{{RATED_TICKET_MS}} ms')
         from gates g where g.endpoint_key = o.endpoint_key)
     for update skip locked
   ), claimed as materialized (
     select o.delivery_id, o.endpoint_key, o.job_number, o.probe, o.ordering_key, o.own_troubles, o.event_key,
       e.id as event_id, e.type, e.occurred_at, e.traceparent, e.data, e.changes, e.client, e.original, e.payload_bytes,
-      p.id as endpoint_id, p.url, p.profile, p.sealed_secret, p.sealed_headers, p.retry_schedule, p.transform, p.source_key, p.tenant_key,
+      p.id as endpoint_id, p.url, p.profile, p.sealed_secret, p.sealed_headers, p.retry_schedule, applied.transform, p.source_key, p.tenant_key,
       case when p.previous_secret_until > now() then p.sealed_previous_secret end as overlapped, bytes,
       case when bytes <= {{SMALL_ATTEMPT_BYTES}} or o.job_number = any(with_memory) then nextval('work_numbers') end as lease
     from ready o,
@@ -38,9 +39,11 @@ begin
           + coalesce(octet_length(original), 0) as payload_bytes
         from events where key = o.event_key and erased_at is null limit 1) e,
       lateral (select * from endpoints where key = o.endpoint_key limit 1) p,
+      -- A transform is written for real events. Of a ping it would make an error, or something that looks like one of them.
+      lateral (select case when not e.ping then p.transform end) applied(transform),
       lateral (
         select e.payload_bytes + coalesce(octet_length(p.sealed_headers), 0)
-          + coalesce(octet_length(p.transform) + {{TRANSFORM_RESULT_BYTES}}, 0)) _(bytes)
+          + coalesce(octet_length(applied.transform) + {{TRANSFORM_RESULT_BYTES}}, 0)) _(bytes)
   ), granted as (
     select array_agg(delivery_id) as leased_ids, array_agg(lease) as leases from claimed where lease is not null
   ), leased as (
@@ -51,6 +54,8 @@ begin
   )
   select c.delivery_id, c.endpoint_key, c.job_number::float8, c.lease::float8, c.bytes, c.probe, c.ordering_key is not null,
     c.own_troubles, gate.epoch, gate.holds, d.attempt_count, greatest(0, date_part('epoch', now() - d.queued_at)),
+    -- A publish queues before it receives. What an older release has queued since has no known cause.
+    coalesce(d.cause, case when d.queued_at < d.received_at + interval '1 ms' then 'publish' end),
     c.event_key::float8, c.event_id collate "default", c.type collate "default", round(date_part('epoch', c.occurred_at) * 1000),
     c.traceparent, c.payload_bytes, payload.*,
     c.endpoint_id, c.url, c.profile, coalesce(c.sealed_secret, (select sealed_secret from sources where key = c.source_key)),
@@ -62,7 +67,7 @@ begin
       select c.data, c.changes, c.client, c.original where c.lease is not null and c.payload_bytes <= {{SMALL_ATTEMPT_BYTES}}
     ) payload on true,
     lateral (select epoch, holds from gates where endpoint_key = c.endpoint_key limit 1) gate,
-    lateral (select attempt_count, queued_at from deliveries where id = c.delivery_id limit 1) d,
+    lateral (select attempt_count, queued_at, received_at, cause from deliveries where id = c.delivery_id limit 1) d,
     lateral (select * from tenants where key = c.tenant_key limit 1) t,
     lateral (select * from organizations where id = t.organization_id limit 1) g;
 end $$;

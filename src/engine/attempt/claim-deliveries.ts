@@ -22,6 +22,8 @@ const CLAIM = {
   attemptCount: 'integer',
   /** Since it was created or last replayed. */
   queuedSeconds: 'double precision',
+  /** What began its set of attempts. */
+  cause: 'text?',
   eventKey: 'double precision',
   eventId: 'text',
   type: 'text',

@@ -7,6 +7,7 @@ import type { Tracer } from '../../logging/tracer.ts';
 import { plainBody } from '../../profiles/make-body.ts';
 import { PROFILES, persistenceOf } from '../../profiles/profiles.ts';
 import type { Keyring } from '../../secrets/keyring.ts';
+import { type Header, openHeaders } from '../../secrets/sealed-headers.ts';
 import type { Settings } from '../../settings/settings-schema.ts';
 import type { Sandbox } from '../../transforms/sandbox.ts';
 import type { EngineContext } from '../shared/engine-context.ts';
@@ -15,7 +16,8 @@ import type { Claim, Payload } from './claim-deliveries.ts';
 import { eventOf } from './claim-deliveries.ts';
 import type { LargeBodies } from './large-bodies.ts';
 import type { Reservation } from './memory-shares.ts';
-import type { AttemptResult } from './record-results.ts';
+import type { AttemptResult, LoggedRequest } from './record-results.ts';
+import { checksumOf, templateOf } from './request-template.ts';
 import { askedWaitMs, ownTroubleGapMs, retryGapMs } from './retry-gap.ts';
 import { signRequest } from './sign-request.ts';
 import type { StallWatch } from './stall-watch.ts';
@@ -55,17 +57,21 @@ export async function makeAttempt(
 ): Promise<AttemptResult> {
   try {
     const body = await bodyOf(tools, claim);
-    if ('error' in body) return { ...judge(claim, noAnswer(body.error), 0), transformFailed: true };
+    const startedAt = new Date();
+    if ('error' in body)
+      return { ...judge(claim, noAnswer(body.error), startedAt, 0), transformFailed: true };
     if (claim.transform !== null) memory?.shrinkTo(claim.bytes - TRANSFORM_RESULT_BYTES + body.length);
 
     const start = performance.now();
     if (start + LONGEST_TURN_WAIT_MS + ATTEMPT_TIMEOUT_MS > claim.leaseEndsAt)
       return release(claim, 'Too little of the lease was left.');
-    const answer = await tools.egress.post(signRequest(tools, claim, body));
+    const custom = openHeaders(tools.keyring, claim.sealedHeaders);
+    const request = logRequest(tools.settings.BRAND, claim, body, custom);
+    const answer = await tools.egress.post(signRequest(tools, claim, { body, custom, startedAt }));
     if (answer.status === null && tools.stalls.stalledSince(start)) {
       return release(claim, 'This worker stalled during the attempt.');
     }
-    return judge(claim, answer, Math.round(performance.now() - start));
+    return Object.assign(judge(claim, answer, startedAt, Math.round(performance.now() - start)), { request });
   } catch (error) {
     return release(claim, error instanceof Error ? error.message : String(error));
   }
@@ -85,9 +91,23 @@ async function bodyOf(
   return made.ok ? Buffer.from(made.body) : made;
 }
 
+function logRequest(brand: string, claim: Claim, body: Buffer, custom: Header[]): LoggedRequest {
+  const { url, profile, tenantId, organizationName, transform, hasSource } = claim;
+  const template = templateOf({
+    url,
+    profile,
+    brand,
+    tenantId,
+    organizationName,
+    customNames: custom.map(({ name }) => name),
+    body: transform !== null ? 'transformed' : hasSource ? 'original' : 'envelope',
+  });
+  return { template, checksum: checksumOf(body), transformed: transform === null ? undefined : body };
+}
+
 function resultOf(claim: Claim, outcome: AttemptResult['outcome']): AttemptResult {
-  const { deliveryId, tenantKey, endpointKey, lease, epoch, holds, inOrder, probe } = claim;
-  return { deliveryId, tenantKey, endpointKey, lease, epoch, holds, inOrder, probe, outcome };
+  const { deliveryId, tenantKey, endpointKey, lease, epoch, holds, inOrder, probe, cause } = claim;
+  return { deliveryId, tenantKey, endpointKey, lease, epoch, holds, inOrder, probe, cause, outcome };
 }
 
 function release(claim: Claim, error: string): AttemptResult {
@@ -95,9 +115,9 @@ function release(claim: Claim, error: string): AttemptResult {
 }
 
 /** What an attempt that has just ended means for its delivery. */
-function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult {
+function judge(claim: Claim, answer: Answer, startedAt: Date, durationMs: number): AttemptResult {
   const { retrySchedule, failureLimit, stopsAtGone } = persistenceOf(claim.profile, claim.hasSource);
-  const gap = (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
+  const gap = claim.cause === 'ping' ? undefined : (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
   const outcome = answer.ok ? 'delivered' : gap === undefined && !claim.probe ? 'abandoned' : 'failed';
   return {
     ...resultOf(claim, outcome),
@@ -106,11 +126,12 @@ function judge(claim: Claim, answer: Answer, durationMs: number): AttemptResult 
     gone: answer.status === 410 ? stopsAtGone : undefined,
     isAlert: (!claim.hasSource && ALERT_TYPES.includes(claim.type)) || undefined,
     number: claim.attemptCount + 1,
-    startedAt: new Date(Date.now() - durationMs),
+    startedAt,
     durationMs,
     address: answer.address,
     status: answer.status,
     excerpt: answer.excerpt,
+    isCut: answer.isCut || undefined,
     error: answer.error,
     overloaded: answer.timedOut || OVERLOADED.has(answer.status) || undefined,
     holdMs: (answer.status === 429 && askedWaitMs(answer)) || undefined,

@@ -2,13 +2,17 @@
 -- admits what waited for their tickets. Returns the leases that were `written`, the jobs of those that wait for
 -- their `retries`, and other deliveries' `jobs`.
 -- A result's outcome is delivered, failed, abandoned, or released: trouble of our own, which is no attempt.
-create function record_results(ids uuid[], leases bigint[], tenant_keys integer[], results jsonb) returns jsonb
+-- A result names its request's template by a digest, and a transformed body by its place in `bodies`.
+create function record_results(
+  ids uuid[], leases bigint[], tenant_keys integer[], results jsonb, templates text, template_digests uuid[], bodies bytea
+) returns jsonb
 language plpgsql as $$
 declare
   written bigint[];
   job_numbers bigint[];
   endpoint_keys integer[];
   event_keys bigint[];
+  used record;
   result record;
   has_key boolean;
   delivered uuid[];
@@ -36,12 +40,29 @@ begin
     results := (select jsonb_agg(r) from jsonb_array_elements(results) r where (r ->> 'lease')::bigint = any(written));
   end if;
 
-  insert into attempts (delivery_id, endpoint_key, number, probe, started_at, duration_ms, address, response_status, response_body, error)
-  select "deliveryId", "endpointKey", number, probe, "startedAt", "durationMs", address, status, excerpt, error
-  from jsonb_to_recordset(results) r(
-    "deliveryId" uuid, "endpointKey" integer, outcome text, number integer, probe boolean, "startedAt" timestamptz,
-    "durationMs" integer, address text, status smallint, excerpt text, error text)
-  where outcome <> 'released';
+  with logged as (
+    insert into attempts (delivery_id, endpoint_key, number, probe, started_at, duration_ms, address, response_status,
+      response_body, response_cut, error, set_cause, made_request, template_digest, body_checksum, same_body_as, transformed_body)
+    select "deliveryId", "endpointKey", number, probe, "startedAt", "durationMs", address, status,
+      excerpt, "isCut" is true, error, cause, digest is not null, digest, checksum, earlier,
+      case when earlier is null then substr(bodies, "bodyAt" + 1, "bodyBytes") end
+    from (
+      select *, case when "bodyAt" is not null then (
+          select key from attempts where delivery_id = "deliveryId" and body_checksum = checksum
+            and transformed_body = substr(bodies, "bodyAt" + 1, "bodyBytes") limit 1) end as earlier
+      from jsonb_to_recordset(results) r(
+        "deliveryId" uuid, "endpointKey" integer, outcome text, number integer, probe boolean, "startedAt" timestamptz,
+        "durationMs" integer, address text, status smallint, excerpt text, "isCut" boolean, error text, cause text,
+        digest uuid, checksum integer, "bodyAt" integer, "bodyBytes" integer)
+      where outcome <> 'released' offset 0
+    ) made
+    returning endpoint_key, template_digest, started_at
+  )
+  select array_agg(endpoint_key) as endpoints, array_agg(template_digest) as digests,
+    min(first_start) as first_start, max(last_start) as last_start
+  into used from (
+    select endpoint_key, template_digest, min(started_at) as first_start, max(started_at) as last_start
+    from logged where template_digest is not null group by 1, 2) each_once;
 
   for result in
     select * from jsonb_to_recordset(results)
@@ -71,6 +92,7 @@ begin
   where id = any(delivered || abandoned);
 
   perform lock_tenants(tenant_keys);
+  perform keep_templates(used.endpoints, used.digests, used.first_start, used.last_start, templates, template_digests);
   with closed as (delete from open_deliveries where delivery_id = any(delivered || abandoned || probes) returning endpoint_key, ordering_key)
   select array_agg(endpoint_key), array_agg(ordering_key) into ordered_endpoints, ordering_keys
   from closed where ordering_key is not null;

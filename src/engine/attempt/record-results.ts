@@ -5,7 +5,22 @@ import { returns, routine } from '../../db/routine.ts';
 import type { EngineContext } from '../shared/engine-context.ts';
 import type { DeliveryJob, Job, Rerun } from '../shared/jobs.ts';
 import { TenantBatcher } from '../shared/tenant-batcher.ts';
-import { BATCH_SIZE, RECORD_AGAIN_MS, RECORDER_REST_MS } from '../shared/thresholds.ts';
+import {
+  BATCH_SIZE,
+  BODIES_WRITTEN_BYTES,
+  RECORD_AGAIN_MS,
+  RECORDER_REST_MS,
+  SMALL_ATTEMPT_BYTES,
+} from '../shared/thresholds.ts';
+import type { PrintedTemplate } from './request-template.ts';
+
+/** What the log needs, beside the event, to show a request again. */
+export interface LoggedRequest {
+  template: PrintedTemplate;
+  checksum: number;
+  /** Any other body is the template's, filled in from the event. */
+  transformed: Buffer | undefined;
+}
 
 export interface AttemptResult {
   deliveryId: string;
@@ -16,6 +31,7 @@ export interface AttemptResult {
   holds: number;
   inOrder: boolean;
   probe: boolean;
+  cause: string | null;
   /** `released` is our own trouble: no attempt is used up, and the endpoint isn't blamed. */
   outcome: 'delivered' | 'failed' | 'abandoned' | 'released';
   retryInMs?: number;
@@ -31,16 +47,31 @@ export interface AttemptResult {
   address?: string | null;
   status?: number | null;
   excerpt?: string | null;
+  isCut?: true;
   error?: string | null;
   /** The receiver hung, or said that it is full. */
   overloaded?: true;
   /** The receiver asked to be left alone for this long. */
   holdMs?: number;
+  request?: LoggedRequest;
 }
+
+/** The memory that a result holds until it is recorded. */
+export const keptBytes = ({ request }: AttemptResult): number => request?.transformed?.length ?? 0;
+
+const isLarge = (result: AttemptResult): boolean => keptBytes(result) > SMALL_ATTEMPT_BYTES;
 
 export const recordResultsRoutine = routine(
   'record_results',
-  { ids: 'uuid[]', leases: 'bigint[]', tenantKeys: 'integer[]', results: 'jsonb' },
+  {
+    ids: 'uuid[]',
+    leases: 'bigint[]',
+    tenantKeys: 'integer[]',
+    results: 'jsonb',
+    templates: 'text',
+    templateDigests: 'uuid[]',
+    bodies: 'bytea',
+  },
   returns<{ written: number[]; retries: DeliveryJob[]; jobs: Job[] }>('jsonb'),
 );
 
@@ -49,6 +80,29 @@ export interface Recorded {
   written: boolean;
   /** The same job, if it is to run again. */
   retry: Rerun | undefined;
+}
+
+/** Takes the requests out of the results, so that each template is passed once, and no body is parsed as JSON. */
+function pack(results: AttemptResult[]) {
+  const templates = new Map<string, string>();
+  const bodies: Buffer[] = [];
+  let bytes = 0;
+  const rows = results.map((result) => {
+    if (!result.request) return result;
+    const { template, checksum, transformed } = result.request;
+    templates.set(template.digest, template.text);
+    const row = { ...result, request: undefined, digest: template.digest, checksum };
+    if (!transformed) return row;
+    bodies.push(transformed);
+    bytes += transformed.length;
+    return { ...row, bodyAt: bytes - transformed.length, bodyBytes: transformed.length };
+  });
+  return {
+    results: JSON.stringify(rows),
+    templates: [...templates.values()].join('\n'),
+    templateDigests: [...templates.keys()],
+    bodies: Buffer.concat(bodies),
+  };
 }
 
 /** Also returns the jobs of the deliveries that got the tickets. */
@@ -64,7 +118,7 @@ export async function recordResults(
     ids: results.map(({ deliveryId }) => deliveryId),
     leases: results.map(({ lease }) => lease),
     tenantKeys: results.map(({ tenantKey }) => tenantKey),
-    results: JSON.stringify(results),
+    ...pack(results),
   });
   const good = new Set(leases);
   const recorded = results.map(({ lease, deliveryId }) => {
@@ -76,14 +130,19 @@ export async function recordResults(
 
 /** Commits the results of concurrent attempts together. */
 export class Recorder {
-  readonly #batcher: TenantBatcher<AttemptResult, Recorded, 'all'>;
+  readonly #batcher: TenantBatcher<AttemptResult, Recorded, 'small' | 'large'>;
 
   constructor({ db, enqueue }: EngineContext) {
     let hurried = false;
     this.#batcher = new TenantBatcher(db, {
       maxWeight: BATCH_SIZE,
       tenantsOf: ({ tenantKey }) => [tenantKey],
-      lanes: { all: { restMs: () => (hurried ? 0 : RECORDER_REST_MS) } },
+      weigh: (result) => (isLarge(result) ? keptBytes(result) : 1),
+      // Compressing a large body takes longer than a whole commit of small results.
+      lanes: {
+        small: { restMs: () => (hurried ? 0 : RECORDER_REST_MS) },
+        large: { maxWeight: BODIES_WRITTEN_BYTES },
+      },
       async flush(results, session) {
         const { recorded, jobs } = await recordResults(session, results);
         enqueue(jobs);
@@ -97,7 +156,7 @@ export class Recorder {
   async record(result: AttemptResult): Promise<Recorded> {
     for (;;) {
       try {
-        return await this.#batcher.add(result, 'all');
+        return await this.#batcher.add(result, isLarge(result) ? 'large' : 'small');
       } catch (error) {
         if (!isOutage(error)) throw error;
         await sleep(RECORD_AGAIN_MS);

@@ -9,7 +9,7 @@ import type { AttemptTools } from './make-attempt.ts';
 import { makeAttempt, type SendingServices } from './make-attempt.ts';
 import type { Reservation } from './memory-shares.ts';
 import { MemoryShares } from './memory-shares.ts';
-import { Recorder } from './record-results.ts';
+import { keptBytes, Recorder } from './record-results.ts';
 import { endAttemptSpan, logAttempt } from './report-attempt.ts';
 import { StallWatch } from './stall-watch.ts';
 
@@ -58,10 +58,10 @@ export class Sender {
       const span = this.#tools.tracer?.start('attempt', claim.traceparent);
       const result = await makeAttempt(this.#tools, claim, memory);
       if (span) endAttemptSpan(span, claim, result);
-      memory?.shrinkTo(0);
+      memory?.shrinkTo(keptBytes(result));
       const { written, retry } = await this.#recorder.record(result);
       logAttempt(this.#tools.log, claim, result, written);
-      this.#tools.metrics.countAttempt(claim, result, written);
+      if (claim.cause !== 'ping') this.#tools.metrics.countAttempt(claim, result, written);
       return retry;
     } finally {
       memory?.shrinkTo(0);

@@ -15,7 +15,8 @@ begin
     if rank = 0 then
       select event_key, delivery_id into event, chosen
       from unnest('{parked,delayed}'::text[]) wanted, lateral (
-        select * from open_deliveries where endpoint_key = gate.endpoint_key and stage = wanted and event_key > after
+        select * from open_deliveries
+        where endpoint_key = gate.endpoint_key and stage = wanted and event_key > after and ordering_key is distinct from ping_key()
         order by event_key limit 1
       ) of_stage
       order by event_key limit 1;

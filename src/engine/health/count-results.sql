@@ -1,5 +1,5 @@
 -- Applies results to their gates, in the order given: tickets, the window, failures in a row, holds,
--- switching off or on, and the incident. Returns the jobs.
+-- switching off or on, and the incident. A ping only gives its ticket back. Returns the jobs.
 create function count_results(results jsonb) returns jsonb
 language plpgsql as $$
 declare
@@ -20,7 +20,9 @@ begin
     select g as gate, g.last_success_at, grouped.results,
       -- What waits at a starved gate is not waiting for a wider window.
       case when window_size < max_concurrency and starved_at is null
-        then (select true from open_deliveries where endpoint_key = key and stage = 'parked' limit 1) end as has_backlog
+        then (
+          select true from open_deliveries
+          where endpoint_key = key and stage = 'parked' and ordering_key is distinct from ping_key() limit 1) end as has_backlog
     from (
       select (r ->> 'endpointKey')::integer as key, array_agg(r order by n) as results
       from jsonb_array_elements(count_results.results) with ordinality _(r, n) group by 1
@@ -33,6 +35,7 @@ begin
     resumed := false;
 
     foreach result in array tally.results loop
+      continue when result ->> 'cause' = 'ping';
       succeeded := result ->> 'outcome' = 'delivered';
       -- Slow start: an endpoint earns its concurrency by answering, and loses it by hanging or by saying that it is full.
       if succeeded and tally.has_backlog and gate.window_size < gate.max_concurrency then

@@ -1,5 +1,5 @@
 -- Replays a delivery (`afresh`), or brings a failed one's next attempt forward, which also ends a hold.
--- Returns the jobs, or `refused` with the status that stands in the way, `erased`, `endpoint_deleted` or `not_found`.
+-- Returns the jobs, or `refused` with the status that stands in the way, `erased`, `ping`, `endpoint_deleted` or `not_found`.
 create function resend_delivery(tenant integer, delivery uuid, afresh boolean) returns jsonb
 language plpgsql as $$
 declare
@@ -8,6 +8,9 @@ declare
 begin
   if endpoint is null then
     return '{"refused": "not_found"}';
+  end if;
+  if (select cause from deliveries where id = delivery) = 'ping' then
+    return '{"refused": "ping"}';
   end if;
   perform lock_tenants(array[tenant]);
   if (select erased_at is not null from events where key = (select event_key from deliveries where id = delivery)) then

@@ -6,6 +6,7 @@ language plpgsql as $$
 declare
   ids constant uuid[] := array(select id from deliveries where event_key = any(event_keys));
   quoted record;
+  used record;
 begin
   for quoted in
     select endpoint_key + 0 as endpoint_key, array_agg(distinct error) as errors from attempts
@@ -13,8 +14,12 @@ begin
   loop
     update gates set last_error = null where endpoint_key = quoted.endpoint_key and last_error = any(quoted.errors);
   end loop;
-  update attempts set response_body = null, error = null
-  where delivery_id = any(ids) and (response_body is not null or error is not null);
+  select array_agg(endpoint_key) as endpoints, array_agg(template_digest) as digests into used
+  from (select distinct endpoint_key + 0 as endpoint_key, template_digest from attempts where delivery_id = any(ids)) each_once;
+  update attempts
+  set response_body = null, error = null, template_digest = null, body_checksum = null, transformed_body = null, same_body_as = null
+  where delivery_id = any(ids) and num_nonnulls(response_body, error, template_digest) > 0;
+  perform forget_templates(used.endpoints, used.digests);
 
   -- Probes and alert mail pass over what was given up on purpose.
   update deliveries set abandoned_on_purpose = true

@@ -2,9 +2,9 @@ import { returns, routine } from '../../db/routine.ts';
 import type { EngineContext } from '../shared/engine-context.ts';
 import type { Job } from '../shared/jobs.ts';
 
-/** The status that stands in the way, or what is gone. */
+/** The status that stands in the way, what is gone, or that it is a ping. */
 export type ResendObstacle =
-  'pending' | 'delivering' | 'delivered' | 'abandoned' | 'erased' | 'endpoint_deleted' | 'not_found';
+  'pending' | 'delivering' | 'delivered' | 'abandoned' | 'erased' | 'ping' | 'endpoint_deleted' | 'not_found';
 
 export const resendDeliveryRoutine = routine(
   'resend_delivery',
@@ -23,19 +23,43 @@ export async function queueAgain(
   return 'refused' in verdict ? verdict.refused : void enqueue(verdict.jobs);
 }
 
+/** The new delivery, or what stood in its way. */
+type Queued<Obstacle> = { deliveryId: string; jobs: Job[] } | { refused: Obstacle };
+
+type QueuedEvent = Queued<'erased' | 'ping' | 'not_found'>;
+
 export const sendEventRoutine = routine(
   'send_event',
-  { endpoint: 'integer', event: 'bigint' },
-  returns<{ deliveryId: string; jobs: Job[] } | null>('jsonb'),
+  { endpoint: 'integer', event: 'bigint', begunBy: 'text' },
+  returns<QueuedEvent>('jsonb'),
 );
 
-/** Returns the new delivery's id, unless the endpoint or the event has just gone, or the event is erased. */
 export async function queueEvent(
   { db, enqueue }: EngineContext,
   endpoint: number,
   event: number,
-): Promise<string | undefined> {
-  const sent = await sendEventRoutine(db, { endpoint, event });
-  if (sent) enqueue(sent.jobs);
-  return sent?.deliveryId;
+  begunBy: 'send' | 'test',
+): Promise<QueuedEvent> {
+  const queued = await sendEventRoutine(db, { endpoint, event, begunBy });
+  if ('jobs' in queued) enqueue(queued.jobs);
+  return queued;
+}
+
+type QueuedPing = Queued<'suspended' | 'not_found'>;
+
+export const sendPingRoutine = routine(
+  'send_ping',
+  { endpoint: 'integer', eventId: 'text' },
+  returns<QueuedPing>('jsonb'),
+);
+
+/** Call it in the transaction that stores the event, and roll that back if it refuses. */
+export async function queuePing(
+  { db, enqueue }: EngineContext,
+  endpoint: number,
+  eventId: string,
+): Promise<QueuedPing> {
+  const queued = await sendPingRoutine(db, { endpoint, eventId });
+  if ('jobs' in queued) enqueue(queued.jobs);
+  return queued;
 }

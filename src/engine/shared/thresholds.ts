@@ -111,6 +111,17 @@ export const MOST_MEMORY_BYTES = 64 * MIB;
 export const BODIES_READ_BYTES = 2 * MIB;
 export const BODIES_KEPT_BYTES = 24 * MIB;
 export const BODIES_KEPT_MS = 5000;
+/** Transforms' large results are recorded this much at a time. */
+export const BODIES_WRITTEN_BYTES = 2 * MIB;
+
+// Requests' templates
+
+/** How much of them a worker remembers, in characters. */
+export const TEMPLATES_KEPT_SIZE = 12 * MIB;
+/** A template is noted as in use this far ahead, so that its row is written no more often than that. */
+export const TEMPLATE_USE_AHEAD_MS = 60_000;
+/** After a purge, so many endpoints' templates are looked at in one commit, which holds their tenants' locks. */
+export const TEMPLATE_REVIEW_SIZE = 100;
 
 // Health
 

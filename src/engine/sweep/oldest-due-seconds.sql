@@ -7,7 +7,7 @@ begin
   return greatest(0, date_part('epoch', now() - least(
     (select coalesce(lease_until, due_at) from open_deliveries o
      where due_at < now() and (lease is null or lease_until < now())
-       and (select gate_allows(g, o.probe) from gates g where endpoint_key = o.endpoint_key)
+       and (select gate_allows(g, o.probe, o.ordering_key) from gates g where endpoint_key = o.endpoint_key)
      order by due_at limit 1),
     (select min(greatest(wake_at, next_start_at)) from gates g
      where wake_at < now() and gate_room(g, (select endpoint_share from capacity where id)) > 0 and starved_at is null

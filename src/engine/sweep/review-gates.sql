@@ -27,7 +27,7 @@ begin
     ) counted
     where (
       select tickets <> ticketed or wake_at < overdue or held_until <= now() or case
-        when wake_at is null and gate_room(g, shares.endpoint_share) > 0
+        when wake_at is null and (gate_room(g, shares.endpoint_share) > 0 or (pinged and not suspended))
           and (starved_at is null or (select at_share from busy_tenants where tenant_key = g.tenant_key) is not true)
         then (select true from open_deliveries where endpoint_key = key and stage = 'parked' limit 1) end
       from gates g where endpoint_key = key)), true);

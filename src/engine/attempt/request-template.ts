@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import { CONTENT_TYPE } from '../../egress/egress-client.ts';
+import { originOf } from '../../egress/target-url.ts';
+import { ORIGINAL_BODY } from '../../profiles/make-body.ts';
+import type { Owner } from '../../profiles/profile.ts';
+import { PROFILES, type ProfileName } from '../../profiles/profiles.ts';
+import type { BodyTemplate, HeaderBlank, Template } from '../../profiles/template.ts';
+import { TEMPLATES_KEPT_SIZE } from '../shared/thresholds.ts';
+import { allHeaders } from './sign-request.ts';
+
+type LoggedHeader = Template<HeaderBlank>;
+
+/** What an endpoint's requests have in common, as the log stores it. It holds no secret. */
+export interface RequestTemplate {
+  url: string;
+  headers: Record<string, LoggedHeader>;
+  /** Null if a transform makes the body. */
+  body: BodyTemplate | null;
+}
+
+export interface PrintedTemplate {
+  /** The JSON of a `RequestTemplate`, on one line. */
+  text: string;
+  /** Long enough that nobody can make one URL pass for another. */
+  digest: string;
+}
+
+/** All that a template depends on. */
+interface Makings extends Owner {
+  url: string;
+  profile: ProfileName;
+  brand: string;
+  customNames: string[];
+  body: 'envelope' | 'original' | 'transformed';
+}
+
+const MASKED: LoggedHeader = ['[masked]'];
+
+const isUnsigned = (parts: Template<HeaderBlank | 'signature'>): parts is LoggedHeader =>
+  parts.every((part) => typeof part === 'string' || part[0] !== 'signature');
+
+function print(makings: Makings): PrintedTemplate {
+  const { url, brand, customNames } = makings;
+  const profile = PROFILES[makings.profile];
+  const ofProfile = profile.headers(brand).map(([name, parts]) => [name, isUnsigned(parts) ? parts : MASKED]);
+  const template: RequestTemplate = {
+    url,
+    headers: {
+      host: [originOf(url).replace(/^https?:\/\//, '')],
+      'content-type': [CONTENT_TYPE],
+      ...allHeaders<LoggedHeader>(
+        customNames.map((name) => [name, MASKED]),
+        Object.fromEntries(ofProfile),
+        (text) => [text],
+      ),
+      'content-length': [['bodyBytes']],
+    },
+    body: { envelope: profile.body(makings), original: ORIGINAL_BODY, transformed: null }[makings.body],
+  };
+  const text = JSON.stringify(template);
+  return { text, digest: hash('sha256', text).slice(0, 32) };
+}
+
+const printed = new LRUCache<string, PrintedTemplate>({
+  maxSize: TEMPLATES_KEPT_SIZE,
+  sizeCalculation: ({ text }, key) => text.length + key.length,
+  memoMethod: (key) => print(JSON.parse(key)),
+});
+
+export function templateOf(makings: Makings): PrintedTemplate {
+  return printed.memo(JSON.stringify(makings));
+}
+
+/** Tells whether a body that the log has put together again is the one that was sent. It fits an `integer`. */
+export function checksumOf(body: Uint8Array): number {
+  return crc32(body) | 0;
+}

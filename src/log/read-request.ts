@@ -1,0 +1,96 @@
+import { isUtf8 } from 'node:buffer';
+import { z } from 'zod';
+import type { TenantRef } from '../context/context.ts';
+import type { Session } from '../db/database.ts';
+import { checksumOf, type RequestTemplate } from '../engine/engine.ts';
+import { conflict, notFound, Refusal } from '../errors/refusal.ts';
+import { type BodyFacts, bodyValues, fill, headerValues, unixSeconds } from '../profiles/template.ts';
+import { REQUEST_STATE, type RequestState } from './delivery-entities.ts';
+
+export const attemptId = z.string().regex(/^\d{1,15}$/);
+
+export const requestView = z.object({
+  url: z.string(),
+  headers: z
+    .record(z.string(), z.string())
+    .describe("A signature's value and every custom header's is `[masked]`."),
+  body: z.string().nullable().describe('Null if the bytes are not UTF-8.'),
+  bodyBase64: z.string().optional().describe('There only if the bytes are not UTF-8.'),
+});
+
+export interface SentRequest {
+  url: string;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+/** Why an attempt has no request to show. */
+export const WHY_NO_REQUEST: Record<Exclude<RequestState, 'kept'>, string> = {
+  none: 'The transform failed, so this attempt made no request.',
+  erased: "This attempt's request was erased with its event.",
+  not_kept: 'This attempt was made before requests were kept, so what it sent is not known.',
+};
+
+interface Row extends Omit<BodyFacts, 'occurredAt'> {
+  state: RequestState;
+  erased: boolean;
+  template: RequestTemplate;
+  transformed: Buffer | null;
+  checksum: number;
+  deliveryId: string;
+  number: number;
+  startedAt: number;
+  occurredAt: number;
+}
+
+// One statement, so that an erasure or a purge is seen whole or not at all.
+const READ = `
+  select ${REQUEST_STATE} as state, e.erased_at is not null as erased, a.body_checksum as checksum, d.id as "deliveryId", a.number,
+    round(date_part('epoch', a.started_at) * 1000) as "startedAt",
+    (select template from request_templates where endpoint_key = a.endpoint_key and digest = a.template_digest),
+    (select transformed_body from attempts where delivery_id = d.id and key = coalesce(a.same_body_as, a.key)) as transformed,
+    e.id, e.type, round(date_part('epoch', e.occurred_at) * 1000) as "occurredAt", e.data, e.changes, e.client, e.original
+  from deliveries d,
+    lateral (select * from attempts where delivery_id = d.id and key = $3 limit 1) a,
+    lateral (select * from events where key = d.event_key limit 1) e
+  where d.id = $2 and d.tenant_key + 0 = $1`;
+
+/** What an attempt sent. It is put together from what was stored then, and asks no endpoint, profile or setting. */
+export async function readRequest(
+  db: Session,
+  tenant: TenantRef,
+  deliveryId: string,
+  attemptKey: number,
+): Promise<SentRequest> {
+  const [row] = await db.sql<Row>(READ, [tenant.key, deliveryId, attemptKey]);
+  if (!row) throw notFound('attempt');
+  if (row.state === 'none') throw conflict('no_request', WHY_NO_REQUEST.none);
+  // An older release erases the event, and leaves the attempt as it is.
+  const state = row.erased ? 'erased' : row.state;
+  if (state !== 'kept') throw new Refusal('gone', WHY_NO_REQUEST[state]);
+
+  const { template } = row;
+  const body = template.body
+    ? Buffer.from(fill(template.body, bodyValues({ ...row, occurredAt: new Date(row.occurredAt) })))
+    : row.transformed;
+  if (!body || checksumOf(body) !== row.checksum)
+    throw new Refusal(
+      'gone',
+      'What is stored of this event has changed since, so what was sent is not known.',
+    );
+  const values = headerValues({
+    body,
+    eventId: row.id,
+    eventType: row.type,
+    deliveryId: row.deliveryId,
+    attempt: row.number,
+    timestamp: unixSeconds(new Date(row.startedAt)),
+  });
+  const headers = Object.entries(template.headers).map(([name, parts]) => [name, fill(parts, values)]);
+  return { url: template.url, headers: Object.fromEntries(headers), body };
+}
+
+export function showRequest({ url, headers, body }: SentRequest): z.output<typeof requestView> {
+  if (isUtf8(body)) return { url, headers, body: body.toString() };
+  return { url, headers, body: null, bodyBase64: body.toString('base64') };
+}
