@@ -3,6 +3,7 @@ import { alertRoutes } from './routes/alerts.ts';
 import { apiKeyRoutes } from './routes/api-keys.ts';
 import { deliveryRoutes } from './routes/deliveries.ts';
 import { endpointActionRoutes } from './routes/endpoint-actions.ts';
+import { endpointReplayRoutes } from './routes/endpoint-replay.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { erasureRoutes } from './routes/erasures.ts';
 import { eventTypeRoutes } from './routes/event-types.ts';
@@ -23,6 +24,7 @@ export const ROUTES: Route[] = [
   ...erasureRoutes,
   ...endpointRoutes,
   ...endpointActionRoutes,
+  ...endpointReplayRoutes,
   ...previewRoutes,
   ...deliveryRoutes,
   ...sourceRoutes,

@@ -218,17 +218,30 @@ export type EndpointWithSecret = {
   /** The failures in a row that switch it off. */
   failureLimit: number;
   lastError: string | null;
+  /** What keeps it off: its `owner`, even after the others, its `failures`, or a 410 (`gone`). */
+  disabledBy: 'owner' | 'failures' | 'gone' | null;
   disabledAt: string | null;
   disabledReason: string | null;
   /** When autoResume next tries it, while it is off. */
   nextProbeAt: string | null;
+  /** Until when autoResume goes on trying it. Null unless it will really be tried. */
+  autoResumeUntil: string | null;
   /** Nothing is sent before this time, because of a 429's Retry-After. */
   heldUntil: string | null;
   /** Events that arrived while it was off, and have not been recovered. */
   missedEvents: number;
   /** Missed events that retention removed before they were recovered. It only grows. */
   expiredEvents: number;
+  /** Events whose deliveries ran out of attempts, and that a recovery would send. */
+  exhaustedEvents: number;
+  /** Deliveries that are `pending` or `failed`. */
+  waitingDeliveries: number;
+  /** The counts that stopped at a limit, and so mean "at least". */
+  cappedCounts: ('missedEvents' | 'exhaustedEvents' | 'waitingDeliveries')[];
   recovering: boolean;
+  replaying: boolean;
+  /** Until when the secret before the last rotation signs too. */
+  secretOverlapUntil: string | null;
   headers: {
     name: string;
   }[];
@@ -236,6 +249,8 @@ export type EndpointWithSecret = {
   maxConcurrency: number;
   rateLimit: number | null;
   paused: boolean;
+  /** Its organization is suspended, so its deliveries wait. */
+  suspended: boolean;
   autoResume: boolean;
   ordered: boolean;
   filter: unknown;
@@ -264,17 +279,30 @@ export type Endpoint = {
   /** The failures in a row that switch it off. */
   failureLimit: number;
   lastError: string | null;
+  /** What keeps it off: its `owner`, even after the others, its `failures`, or a 410 (`gone`). */
+  disabledBy: 'owner' | 'failures' | 'gone' | null;
   disabledAt: string | null;
   disabledReason: string | null;
   /** When autoResume next tries it, while it is off. */
   nextProbeAt: string | null;
+  /** Until when autoResume goes on trying it. Null unless it will really be tried. */
+  autoResumeUntil: string | null;
   /** Nothing is sent before this time, because of a 429's Retry-After. */
   heldUntil: string | null;
   /** Events that arrived while it was off, and have not been recovered. */
   missedEvents: number;
   /** Missed events that retention removed before they were recovered. It only grows. */
   expiredEvents: number;
+  /** Events whose deliveries ran out of attempts, and that a recovery would send. */
+  exhaustedEvents: number;
+  /** Deliveries that are `pending` or `failed`. */
+  waitingDeliveries: number;
+  /** The counts that stopped at a limit, and so mean "at least". */
+  cappedCounts: ('missedEvents' | 'exhaustedEvents' | 'waitingDeliveries')[];
   recovering: boolean;
+  replaying: boolean;
+  /** Until when the secret before the last rotation signs too. */
+  secretOverlapUntil: string | null;
   headers: {
     name: string;
   }[];
@@ -282,6 +310,8 @@ export type Endpoint = {
   maxConcurrency: number;
   rateLimit: number | null;
   paused: boolean;
+  /** Its organization is suspended, so its deliveries wait. */
+  suspended: boolean;
   autoResume: boolean;
   ordered: boolean;
   filter: unknown;
@@ -365,6 +395,13 @@ export type TestEndpointInput = {
 export type TestEndpointResult = SendEventResult;
 
 export type PingEndpointResult = SendEventResult;
+
+export type ReplayEndpointInput = {
+  since: string | Date;
+  until?: string | Date;
+  /** Only events of this type. */
+  eventType?: string;
+};
 
 export type PreviewDeliveryInput = {
   profile?: 'custas' | 'kustomer' | 'standard';
@@ -853,6 +890,86 @@ export type ApiKey = {
   tenantId: string;
   scopes: ('events:write' | 'webhooks:read' | 'webhooks:write' | 'org.permission.outbound_webhook')[];
   createdAt: string;
+};
+
+export type Overview = {
+  endpoints: {
+    off: number;
+    failing: number;
+    paused: number;
+    owed: number;
+  };
+  /** Those with an endpoint that is off, failing or owed. */
+  organizations: number;
+  /** Missed and exhausted events, once for each endpoint. */
+  owedEvents: number;
+  waitingDeliveries: number;
+  /** The counts that stopped at a limit, and so mean "at least". */
+  cappedCounts: ('owedEvents' | 'waitingDeliveries')[];
+  /** The largest waves of endpoints that failures switched off close together, and that are still off. */
+  switchOffs: {
+    endpoints: number;
+    organizations: number;
+    firstAt: string;
+    lastAt: string;
+    /** The minute in which the first of their incidents opened: a `since` to recover from. */
+    troubleSince: string;
+  }[];
+};
+
+export type ListEndpointsInStateQuery = {
+  /** `failing` is on, and its last attempt failed. `owed` has missed or exhausted events, on or off. */
+  state: 'off' | 'failing' | 'paused' | 'owed';
+  limit?: number;
+  cursor?: string;
+};
+
+export type EndpointInState = {
+  organizationId: string;
+  organizationName: string;
+  tenantId: string;
+  environment: 'test' | 'live';
+  /** When it came into the state that was asked for, if that is known. */
+  since: string | null;
+  id: string;
+  url: string;
+  description: string | null;
+  isActive: boolean;
+  paused: boolean;
+  /** Its organization is suspended, so its deliveries wait. */
+  suspended: boolean;
+  /** What keeps it off: its `owner`, even after the others, its `failures`, or a 410 (`gone`). */
+  disabledBy: 'owner' | 'failures' | 'gone' | null;
+  disabledReason: string | null;
+  consecutiveFailures: number;
+  lastError: string | null;
+  /** Events that arrived while it was off, and have not been recovered. */
+  missedEvents: number;
+  /** Events whose deliveries ran out of attempts, and that a recovery would send. */
+  exhaustedEvents: number;
+  /** Deliveries that are `pending` or `failed`. */
+  waitingDeliveries: number;
+  /** The counts that stopped at a limit, and so mean "at least". */
+  cappedCounts: ('missedEvents' | 'exhaustedEvents' | 'waitingDeliveries')[];
+  recovering: boolean;
+};
+
+export type RecoverFromOutageInput = {
+  /** When the outage began. What endpoints have been owed from then on is sent. */
+  since: string | Date;
+  /** When it ended. An endpoint that first failed later is not taken. */
+  until?: string | Date;
+  /** Only this organization's endpoints. */
+  organizationId?: string;
+  /** Give the same answer, and change nothing. */
+  dryRun?: boolean;
+};
+
+export type RecoverFromOutageResult = {
+  /** Those that are switched on, or sent something. */
+  endpoints: number;
+  /** The missed and exhausted events that are sent, once for each endpoint. */
+  events: number;
 };
 
 export type ListBacklogQuery = ListEndpointsQuery;

@@ -141,6 +141,18 @@ export class Calls extends Transport {
     return this.call({ method: 'POST', path: '/v1/webhook-endpoints/:id/ping', params: [id] }, options);
   }
 
+  /** Send an endpoint's events in a range of time once more, delivered ones too. */
+  replayEndpoint(
+    id: string,
+    body: Api.ReplayEndpointInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.Endpoint> {
+    return this.call(
+      { method: 'POST', path: '/v1/webhook-endpoints/:id/replay', params: [id], body },
+      options,
+    );
+  }
+
   /** Try a filter and a transform on an event, without sending anything. */
   previewDelivery(
     body: Api.PreviewDeliveryInput | RawJson,
@@ -428,6 +440,27 @@ export class Calls extends Transport {
       { method: 'DELETE', path: '/v1/admin/organizations/:id/api-keys/:keyId', params: [id, keyId] },
       options,
     );
+  }
+
+  /** Total what is off, failing, paused, owed and waiting, over all tenants. */
+  getOverview(options?: CallOptions): Promise<Api.Overview> {
+    return this.call({ method: 'GET', path: '/v1/admin/overview', repeatable: true }, options);
+  }
+
+  /** List the endpoints that are off, failing, paused or owed, over all tenants. */
+  listEndpointsInState(
+    query: Api.ListEndpointsInStateQuery,
+    options?: CallOptions,
+  ): Pages<Api.EndpointInState> {
+    return this.list({ method: 'GET', path: '/v1/admin/endpoints', query, repeatable: true }, options);
+  }
+
+  /** Switch on the endpoints that failed in an outage of your own, and send what they are owed. */
+  recoverFromOutage(
+    body: Api.RecoverFromOutageInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.RecoverFromOutageResult> {
+    return this.call({ method: 'POST', path: '/v1/admin/recover', body }, options);
   }
 
   /** List the endpoints with the most waiting deliveries. */

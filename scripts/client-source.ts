@@ -15,6 +15,8 @@ const TYPE_NAMES: Record<string, string> = {
   GetEventResult: 'EventTrace',
   ListEndpointsItem: 'Endpoint',
   CreateEndpointResult: 'EndpointWithSecret',
+  ListEndpointsInStateItem: 'EndpointInState',
+  GetOverviewResult: 'Overview',
   ListDeliveriesItem: 'Delivery',
   ListAttemptsItem: 'Attempt',
   SaveEventTypeResult: 'EventType',

@@ -1,4 +1,11 @@
 import { z } from 'zod';
+import {
+  adminEndpointQuery,
+  adminEndpointView,
+  listEndpointsInState,
+} from '../../src/endpoints/all-endpoints.ts';
+import { overviewView, readOverview } from '../../src/endpoints/overview.ts';
+import { outageRecovery, outageTotals, recoverFromOutage } from '../../src/endpoints/recover-outage.ts';
 import { notFound } from '../../src/errors/refusal.ts';
 import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { eventSourceId, findTenantOfEvent } from '../../src/events/find-events.ts';
@@ -10,8 +17,43 @@ import { anyEventId } from '../../src/sources/event-names.ts';
 import { findSourceKey } from '../../src/sources/find-sources.ts';
 import { defineRoute, type Route } from '../route.ts';
 
-/** The operator's views over all tenants. */
+/** The operator's views and tools over all tenants. */
 export const operationRoutes: Route[] = [
+  defineRoute({
+    name: 'getOverview',
+    summary: 'Total what is off, failing, paused, owed and waiting, over all tenants',
+    method: 'GET',
+    path: '/v1/admin/overview',
+    access: 'admin',
+    status: 200,
+    response: overviewView,
+    handle: ({ services }) => readOverview(services.db),
+  }),
+  defineRoute({
+    name: 'listEndpointsInState',
+    summary: 'List the endpoints that are off, failing, paused or owed, over all tenants',
+    method: 'GET',
+    path: '/v1/admin/endpoints',
+    access: 'admin',
+    query: adminEndpointQuery,
+    status: 200,
+    response: pageSchema(adminEndpointView),
+    handle: ({ services, query }) => listEndpointsInState(services.db, query),
+  }),
+  defineRoute({
+    name: 'recoverFromOutage',
+    summary: 'Switch on the endpoints that failed in an outage of your own, and send what they are owed',
+    method: 'POST',
+    path: '/v1/admin/recover',
+    access: 'admin',
+    body: outageRecovery,
+    status: 200,
+    response: outageTotals,
+    async handle({ context, body }) {
+      const { endpoints, events } = await recoverFromOutage(context, body);
+      return { endpoints, events };
+    },
+  }),
   defineRoute({
     name: 'listBacklog',
     summary: 'List the endpoints with the most waiting deliveries',

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { Endpoint, UpdateEndpointInput } from '../../client/hookwright.ts';
+import type { Endpoint, ReplayEndpointInput, UpdateEndpointInput } from '../../client/hookwright.ts';
 import { confirm } from './confirm.ts';
 import { type EndpointOptions, endpointFields, withClearing, withEndpointFields } from './endpoint-fields.ts';
-import { count } from './option-values.ts';
+import { count, moment } from './option-values.ts';
 import { type Extent, printFirst, withExtent } from './print-first.ts';
 import { remoteAction, remoteCommand } from './remote-command.ts';
 
@@ -13,8 +14,11 @@ const SWITCHES = [
   ['resume <id>', 'end a pause', { paused: false }],
 ] as const;
 
-function stateOf({ isActive, paused, heldUntil, consecutiveFailures }: Endpoint): string {
+type ReplayOptions = ReplayEndpointInput & { type?: string; wait?: boolean };
+
+function stateOf({ isActive, paused, suspended, heldUntil, consecutiveFailures }: Endpoint): string {
   if (!isActive) return 'off';
+  if (suspended) return 'suspended';
   if (paused) return 'paused';
   if (heldUntil) return `held until ${heldUntil.slice(0, 19)}Z`;
   return consecutiveFailures > 0 ? 'failing' : 'on';
@@ -98,6 +102,27 @@ export function addEndpointCommands(program: Command): void {
       await output.answer(`Queued. To see how it went: hookwright log ${sent.deliveryId}`, sent);
     }),
   );
+
+  command(
+    'replay <id>',
+    'send it its events of a range of time once more, delivered ones too',
+    'endpoints replay ID --since 2h --type member.created',
+  )
+    .requiredOption('--since <time>', 'events received since a time, or a while ago, like 2h', moment)
+    .option('--until <time>', 'events received until then', moment)
+    .option('--type <type>', 'only this event type')
+    .option('--wait', 'return only when all is queued')
+    .action(
+      remoteAction(async ({ client, output }, id: string, { type, wait, ...range }: ReplayOptions) => {
+        let endpoint = await client.replayEndpoint(id, { ...range, eventType: type });
+        while (wait && endpoint.replaying) endpoint = await sleep(300).then(() => client.getEndpoint(id));
+        const progress = endpoint.replaying ? 'The replay has begun' : 'All is queued';
+        await output.answer(
+          `${progress}, and the endpoint is ${stateOf(endpoint)}. To watch it: hookwright log --follow --endpoint ${id}`,
+          endpoint,
+        );
+      }),
+    );
 
   command('delete <id>', 'delete one, and abandon its waiting deliveries')
     .option('-y, --yes', "don't ask first")

@@ -16,7 +16,7 @@ export interface DueMail {
 
 /** The mail to send now, or else when to look again, if ever. */
 export function chooseMail(situation: Situation, graceMs: number): DueMail | { lookAt: number | null } {
-  const { newTroubleAt, quietUntil, told, deferred, incidentOpen, inTrouble } = situation;
+  const { newTroubleAt, newStopAt, quietUntil, told, deferred, incidentOpen, inTrouble } = situation;
   const now = Date.parse(situation.now);
   // What is still abandoned or missed is known only when the recovery has been through it.
   if (situation.recovering && !incidentOpen) return { lookAt: now + RECOVERY_WAIT_MS };
@@ -26,9 +26,12 @@ export function chooseMail(situation: Situation, graceMs: number): DueMail | { l
     everyone.filter((address) => addresses.some((other) => other.toLowerCase() === address.toLowerCase()));
   // Missed events have had most of the retention to mend in.
   const waitMs = situation.subject.kind === 'missed' ? 0 : graceMs;
-  const troubleAt = newTroubleAt
-    ? Math.max(Date.parse(newTroubleAt) + waitMs, quietUntil ? Date.parse(quietUntil) : 0)
-    : Infinity;
+  const afterWait = (time: string | null): number => (time ? Date.parse(time) + waitMs : Infinity);
+  const troubleAt = Math.min(
+    Math.max(afterWait(newTroubleAt), quietUntil ? Date.parse(quietUntil) : 0),
+    // The last word was that it takes deliveries again, and a switch-off makes that false.
+    told.length === 0 ? afterWait(newStopAt) : Infinity,
+  );
   if (troubleAt <= now) return { kind: 'trouble', to: everyone, isRetry: false };
   if (told.length > 0 && !incidentOpen) return { kind: 'well', to: stillListed(told), isRetry: false };
 

@@ -1,5 +1,5 @@
 -- How things stand with a notice's endpoint, source or missed events, in one snapshot. Null if it has been deleted.
--- Deliveries of `alert_types`, and those given up on purpose, are no trouble.
+-- Of the deliveries that an endpoint is owed, those of `alert_types` are no trouble.
 create function read_situation(notice_key integer, alert_types text[], retention_ms double precision) returns jsonb
 language plpgsql stable as $$
 declare
@@ -9,6 +9,7 @@ declare
   missing endpoints;
   recovering boolean;
   gate gates;
+  named jsonb;
   abandoned record;
   stopped boolean;
   new_stop timestamptz;
@@ -18,21 +19,27 @@ begin
   select * into endpoint from endpoints where key = notice.endpoint_key and deleted_at is null;
   select * into source from sources where key = notice.source_key and deleted_at is null;
   select * into missing from endpoints where key = notice.missed_endpoint_key and deleted_at is null;
-  recovering := exists(select from endpoint_tasks where endpoint_key = coalesce(endpoint.key, missing.key) and kind = 'recover');
-  select * into gate from gates where endpoint_key = endpoint.key;
-  select count(*) as count, min(abandoned_at) filter (where abandoned_at > notice.covered_until) as first_new,
-    max(abandoned_at) as last_at, max(id::text collate "C")::uuid as newest
-  into abandoned from deliveries
-  where endpoint_key = endpoint.key and bad_status = 'abandoned' and not abandoned_on_purpose
-    and (endpoint.source_key <> 0 or event_type <> all(alert_types));
+  recovering := exists(select from endpoint_tasks where endpoint_key = coalesce(endpoint.key, missing.key) and kind <> 'abandon');
+  select * into gate from gates where endpoint_key = coalesce(endpoint.key, missing.key);
+  select jsonb_build_object(
+    'id', id, 'name', name, 'description', description, 'url', url,
+    'isActive', gate.active, 'paused', gate.paused, 'suspended', gate.suspended)
+  into named from endpoints where key = gate.endpoint_key;
+
+  with owed as not materialized (
+    select id, abandoned_at from owed_deliveries(endpoint.key) where endpoint.source_key <> 0 or event_type <> all(alert_types)
+  )
+  select (select count(*) from (select from owed order by abandoned_at limit {{MOST_EXHAUSTED_COUNTED}}) few) as count,
+    (select abandoned_at from owed where abandoned_at > notice.covered_until order by abandoned_at limit 1) as first_new,
+    newest.abandoned_at as last_at, newest.id as newest
+  into abandoned from (select) one left join (select * from owed order by abandoned_at desc limit 1) newest on true;
 
   if endpoint.key is not null then
     -- A later switch-off by hand has another time.
     stopped := (gate.disabled_at = notice.stopped_at) is true;
-    subject := jsonb_build_object(
-      'kind', 'endpoint', 'id', endpoint.id, 'name', endpoint.name, 'description', endpoint.description, 'url', endpoint.url,
-      'isActive', gate.active, 'disabledAt', gate.disabled_at, 'disabledReason', gate.disabled_reason,
-      'probedUntil', case when gate.auto_resume and gate.probe_at is not null then gate.probe_until end,
+    subject := named || jsonb_build_object(
+      'kind', 'endpoint', 'disabledAt', gate.disabled_at, 'disabledReason', gate.disabled_reason,
+      'autoResume', gate.auto_resume, 'heldUntil', gate.held_until, 'probeAt', gate.probe_at, 'probeUntil', gate.probe_until,
       'abandoned', abandoned.count,
       'hasMissed', exists(select from missed_events where endpoint_key = endpoint.key),
       'lastError', coalesce(gate.last_error,
@@ -47,9 +54,8 @@ begin
   elsif missing.key is not null then
     -- The notice is read each second during a recovery, and no mail is written then, so nothing is counted.
     stopped := not recovering and expiring_outage(missing.key, retention_ms) is not null;
-    select jsonb_build_object(
-      'kind', 'missed', 'id', missing.id, 'name', missing.name, 'description', missing.description, 'url', missing.url,
-      'isActive', (select active from gates where endpoint_key = missing.key),
+    select named || jsonb_build_object(
+      'kind', 'missed', 'ordered', gate.ordered,
       'isKustomerWebhook', missing.profile = 'kustomer' and missing.source_key = 0,
       'missed', count(*), 'expiresAt', min(received_at) + retention_ms * interval '1 ms',
       'expired', coalesce((select x.count from expired_events x where x.endpoint_key = missing.key), 0))
@@ -62,8 +68,9 @@ begin
       'subject', subject, 'organization', o.name, 'environment', t.environment, 'now', now(),
       'addresses', o.alert_emails || (select emails from notification_settings where tenant_key = t.key),
       'inTrouble', stopped or abandoned.count > 0,
-      'newTroubleAt', least(new_stop, abandoned.first_new), 'lastTroubleAt', greatest(new_stop, abandoned.last_at),
-      'incidentOpen', gate.incident_key is not null,
+      'newStopAt', new_stop, 'newTroubleAt', least(new_stop, abandoned.first_new),
+      'lastTroubleAt', greatest(new_stop, abandoned.last_at),
+      'incidentOpen', endpoint.key is not null and gate.incident_key is not null,
       'recovering', recovering,
       'quietUntil', notice.quiet_until, 'told', notice.told, 'deferred', notice.deferred)
     from tenants t join organizations o on o.id = t.organization_id

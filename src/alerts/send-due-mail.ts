@@ -1,6 +1,5 @@
 import type { Services } from '../context/context.ts';
 import { ALERT_TYPES } from '../engine/engine.ts';
-import { publicUrl } from '../settings/read-settings.ts';
 import { chooseMail, rememberMail } from './mail-rules.ts';
 import type { Receipt, SendMail } from './mailer.ts';
 import {
@@ -41,7 +40,7 @@ async function attend({ db, log, settings }: Services, send: SendMail, notice: C
 
   let receipt: Receipt = { accepted: [], deferred: [], refused: [] };
   if (mail.to.length > 0) {
-    const message = writeMail(mail.kind, situation, publicUrl(settings));
+    const message = writeMail(mail.kind, situation);
     const { kind, id } = situation.subject;
     const about = {
       [kind === 'source' ? 'sourceId' : 'endpointId']: id,

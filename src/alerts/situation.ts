@@ -1,4 +1,6 @@
 import { returns, routine } from '../db/routine.ts';
+import type { ProbedGate } from '../engine/engine.ts';
+
 export const readSituation = routine(
   'read_situation',
   { noticeKey: 'integer', alertTypes: 'text[]', retentionMs: 'double precision' },
@@ -17,6 +19,8 @@ export interface Situation extends Memory {
   inTrouble: boolean;
   /** The start of the oldest such trouble that no mail has covered. */
   newTroubleAt: string | null;
+  /** The same for being switched off or silent alone. */
+  newStopAt: string | null;
   lastTroubleAt: string | null;
   incidentOpen: boolean;
   recovering: boolean;
@@ -38,10 +42,13 @@ export interface NamedEndpoint {
   description: string | null;
   url: string;
   isActive: boolean;
+  paused: boolean;
+  suspended: boolean;
 }
 
 export interface MissedState extends NamedEndpoint {
   kind: 'missed';
+  ordered: boolean;
   isKustomerWebhook: boolean;
   /** These two are known only while it is in trouble. */
   missed: number;
@@ -49,11 +56,11 @@ export interface MissedState extends NamedEndpoint {
   expired: number;
 }
 
-export interface EndpointState extends NamedEndpoint {
+export interface EndpointState extends NamedEndpoint, ProbedGate {
   kind: 'endpoint';
   disabledAt: string | null;
   disabledReason: string | null;
-  probedUntil: string | null;
+  /** Counted up to MOST_EXHAUSTED_COUNTED. */
   abandoned: number;
   hasMissed: boolean;
   lastError: string | null;

@@ -1,4 +1,5 @@
 import { originOf } from '../egress/target-url.ts';
+import { probingOf, THRESHOLDS } from '../engine/engine.ts';
 import type { Message } from './mailer.ts';
 import type {
   EndpointState,
@@ -11,17 +12,17 @@ import type {
 
 type Paragraph = string | false | null;
 
-const ANSWERS = 'answers with a 2xx status within 10 seconds';
+const CHECK_RECEIVER = 'Check that the receiver answers with a 2xx status within 10 seconds.';
 
-/** `apiUrl` is the base of the commands. */
-export function writeMail(kind: MailKind, situation: Situation, apiUrl: string): Message {
-  const { subject, organization, environment, incidentOpen } = situation;
+/** Its readers have the portal, and may have no API key. */
+export function writeMail(kind: MailKind, situation: Situation): Message {
+  const { subject, organization, environment } = situation;
   const [headline, ...paragraphs] =
     subject.kind === 'source'
-      ? aboutSilence(subject, apiUrl)
+      ? aboutSilence(subject)
       : subject.kind === 'missed'
-        ? aboutExpiry(subject, situation.now, apiUrl)
-        : aboutEndpoint(kind, subject, incidentOpen, apiUrl);
+        ? aboutExpiry(subject, situation.now)
+        : aboutEndpoint(kind, subject, situation);
   const footer = `You get this mail because your address is listed for the webhook alerts of ${oneLine(organization)} (${environment}).`;
   return {
     subject: `[${oneLine(organization, 60)}, ${environment}] ${headline}`,
@@ -32,40 +33,46 @@ export function writeMail(kind: MailKind, situation: Situation, apiUrl: string):
 function aboutEndpoint(
   kind: MailKind,
   endpoint: EndpointState,
-  incidentOpen: boolean,
-  apiUrl: string,
+  { incidentOpen, now }: Situation,
 ): Paragraph[] {
-  const { isActive, abandoned, lastError, probedUntil, disabledAt, disabledReason } = endpoint;
-  const origin = originOf(endpoint.url);
-  const state = isActive ? 'has abandoned deliveries' : 'is switched off';
+  const { isActive, abandoned, lastError, disabledAt, disabledReason } = endpoint;
+  const stateIfOn = kind === 'well' ? 'is well again' : 'has abandoned deliveries';
+  const probing = probingOf(endpoint, new Date(now));
   const mustRecover = !isActive || abandoned > 0 || endpoint.hasMissed;
   return [
-    `The webhook endpoint at ${origin} ${kind === 'well' ? 'is well again' : state}`,
+    `The ${nameOf(endpoint)} ${isActive ? stateIfOn : 'is switched off'}`,
     identify(endpoint),
     !incidentOpen && 'It has accepted a delivery since the trouble.',
     disabledAt &&
-      `It was switched off at ${shownTime(disabledAt)}. ${disabledReason} Events are kept for it while it is off.`,
+      `It has been off since ${shownTime(disabledAt)}. ${disabledReason} Events that it misses meanwhile can be recovered until they expire.`,
     abandoned > 0 &&
-      `${abandoned === 1 ? '1 delivery ran out of attempts and is' : `${abandoned} deliveries ran out of attempts and are`} still abandoned.`,
+      `${abandoned === THRESHOLDS.MOST_EXHAUSTED_COUNTED ? 'At least ' : ''}${
+        abandoned === 1
+          ? '1 delivery ran out of attempts and is'
+          : `${abandoned} deliveries ran out of attempts and are`
+      } still abandoned.`,
     kind === 'trouble' && lastError && `The last error: ${oneLine(lastError)}`,
-    probedUntil &&
-      `Until ${shownTime(probedUntil)} we keep trying it now and then. If it answers, it is switched on and sent what it has missed since its last success.`,
+    !isActive &&
+      (probing
+        ? `Until ${shownTime(probing.until)} we keep trying it now and then. If it accepts a delivery, it is switched on and sent what it has missed since its last success.`
+        : 'We are not trying it again by ourselves.'),
+    whyNothingIsSent(endpoint),
     ...(mustRecover
-      ? howToRecover(endpoint, incidentOpen && `Mend the receiver, so that it ${ANSWERS}.`, apiUrl)
+      ? howToRecover(endpoint, incidentOpen && CHECK_RECEIVER)
       : ['There is nothing for you to do.']),
   ];
 }
 
-function aboutExpiry(endpoint: MissedState, now: string, apiUrl: string): Paragraph[] {
-  const { isActive, missed, expiresAt, expired } = endpoint;
+function aboutExpiry(endpoint: MissedState, now: string): Paragraph[] {
+  const { isActive, ordered, missed, expiresAt, expired } = endpoint;
   const isOverdue = Date.parse(expiresAt) <= Date.parse(now);
   return [
-    `Events that the webhook endpoint at ${originOf(endpoint.url)} missed are about to expire`,
+    `Events that the ${nameOf(endpoint)} missed are about to expire`,
     identify(endpoint),
     `It missed ${missed === 1 ? '1 event' : `${missed} events`} while it was off. ${
       isActive
         ? 'It is on again, but that alone does not send what it missed.'
-        : 'It is switched off now, so it misses new events too.'
+        : `It is switched off now${ordered ? '' : ', so it misses new events too'}.`
     }`,
     `${missed === 1 ? 'That event' : 'The oldest'} ${
       isOverdue
@@ -75,30 +82,40 @@ function aboutExpiry(endpoint: MissedState, now: string, apiUrl: string): Paragr
     expired > 0 &&
       `${expired === 1 ? '1 other missed event has' : `${expired} other missed events have`} been removed already.`,
     endpoint.isKustomerWebhook &&
-      'This is an outbound webhook of the Kustomer-compatible API, which has no call that recovers: setting "enabled" to true does not send what it missed. Use the portal, or the steps below.',
-    ...howToRecover(endpoint, `Check that the receiver ${ANSWERS}.`, apiUrl),
+      'This is an outbound webhook of the Kustomer-compatible API, which has no call that recovers: setting "enabled" to true does not send what it missed.',
+    whyNothingIsSent(endpoint),
+    ...howToRecover(endpoint, CHECK_RECEIVER),
     'If you do not need what it missed, there is nothing for you to do.',
   ];
+}
+
+/** A URL's path and query can hold a secret, so the id is what tells two endpoints of one host apart. */
+function nameOf({ id, name, description, url }: NamedEndpoint): string {
+  const label = oneLine(name || description || '', 40);
+  return `webhook endpoint ${label ? `"${label}" (${id})` : id} at ${originOf(url)}`;
 }
 
 function identify({ id, name, description }: NamedEndpoint): string {
   return `Endpoint: ${id}${name ? `\nName: ${oneLine(name)}` : ''}${description ? `\nDescription: ${oneLine(description)}` : ''}`;
 }
 
-function howToRecover({ id, isActive }: NamedEndpoint, firstStep: Paragraph, apiUrl: string): string[] {
-  const path = `${apiUrl}/v1/webhook-endpoints/${id}`;
-  const steps = [
-    firstStep,
-    !isActive && `Switch the endpoint on:\n\n${curl('PATCH', path, '{"isActive":true}')}`,
-    `Send what it missed, what ran out of attempts, and its waiting retries. Nothing that was delivered, or given up on purpose, is sent again:\n\n${curl('POST', `${path}/recover`, '{"includeGivenUp":false}')}`,
-  ].filter(Boolean);
-  return [
-    'To recover, with HOOKWRIGHT_KEY set to an API key that has the scope webhooks:write:',
-    ...steps.map((step, index) => `${index + 1}. ${step}`),
-  ];
+function whyNothingIsSent({ paused, suspended }: NamedEndpoint): Paragraph {
+  if (suspended) return 'Your account is suspended, and nothing is sent for as long as it is.';
+  return (
+    paused && 'It is paused, and nothing is sent until someone presses "Resume" on its page in the portal.'
+  );
 }
 
-function aboutSilence(source: SourceState, apiUrl: string): Paragraph[] {
+function howToRecover({ isActive }: NamedEndpoint, firstStep: Paragraph): string[] {
+  const steps = [
+    firstStep,
+    'Open the webhook portal, and choose this endpoint.',
+    `Press "${isActive ? 'Recover events' : 'Switch on and recover'}". That queues what it missed and what ran out of attempts. Nothing that was delivered is sent again.`,
+  ].filter(Boolean);
+  return ['To recover:', steps.map((step, index) => `${index + 1}. ${step}`).join('\n')];
+}
+
+function aboutSilence(source: SourceState): Paragraph[] {
   const { id, name, silentSince, expectEventsEvery, hasSecret, refusedReason } = source;
   return [
     `The webhook source "${oneLine(name, 60)}" is silent`,
@@ -107,14 +124,8 @@ function aboutSilence(source: SourceState, apiUrl: string): Paragraph[] {
     !hasSecret && "The source has no secret yet, so it can't verify anything. Give it the sender's secret.",
     refusedReason && `Requests have come, and were refused: ${oneLine(refusedReason)}`,
     "To recover, check that the webhook is still switched on at the sender, and that it has this source's URL and secret.",
-    'If the silence is expected, end the alarm, with HOOKWRIGHT_KEY set to an API key that has the scope webhooks:write:',
-    curl('PATCH', `${apiUrl}/v1/sources/${id}`, '{"expectEventsEvery":null}'),
+    'If the silence is expected, open this source in the webhook portal, press "Edit", and clear "Alert if silent for".',
   ];
-}
-
-function curl(method: string, url: string, body: string): string {
-  const headers = `-H "Authorization: Bearer $HOOKWRIGHT_KEY" -H 'Content-Type: application/json'`;
-  return `   curl -X ${method} '${url.replaceAll("'", '%27')}' ${headers} -d '${body}'`;
 }
 
 /** Users' text can't start a line of its own, drive a terminal, or turn the text around it backwards. */
@@ -123,6 +134,6 @@ function oneLine(text: string, maxLength = 500): string {
   return characters.slice(0, maxLength).join('') + (characters.length > maxLength ? '…' : '');
 }
 
-function shownTime(time: string): string {
+function shownTime(time: Date | string): string {
   return `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
 }

@@ -18,6 +18,7 @@ import { Migration016RateLimits } from './migrations/016-rate-limits.ts';
 import { Migration017Releases } from './migrations/017-releases.ts';
 import { Migration018Traces } from './migrations/018-traces.ts';
 import { Migration019SentRequests } from './migrations/019-sent-requests.ts';
+import { Migration020Outages } from './migrations/020-outages.ts';
 import { Migration021IdempotencyKeys } from './migrations/021-idempotency-keys.ts';
 
 export interface NamedMigration {
@@ -48,5 +49,6 @@ export const MIGRATIONS: NamedMigration[] = [
   { name: '017-releases', class: Migration017Releases },
   { name: '018-traces', class: Migration018Traces },
   { name: '019-sent-requests', class: Migration019SentRequests },
+  { name: '020-outages', class: Migration020Outages },
   { name: '021-idempotency-keys', class: Migration021IdempotencyKeys },
 ];

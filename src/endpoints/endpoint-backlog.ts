@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import type { TenantContext } from '../context/context.ts';
-import { startTask, type TimeRange } from '../engine/engine.ts';
-import { timeRange } from '../input/time.ts';
+import {
+  beginTasks,
+  inTransaction,
+  PUBLISHED,
+  startTask,
+  type Task,
+  type TimeRange,
+} from '../engine/engine.ts';
+import { text } from '../input/text.ts';
+import { time, timeRange } from '../input/time.ts';
+import type { EndpointContext } from './endpoint-checks.ts';
 import type { Endpoint } from './endpoint-entities.ts';
 
 export const recovery = timeRange.safeExtend({
@@ -11,16 +20,39 @@ export const recovery = timeRange.safeExtend({
     .describe('Whether to restart what was abandoned on purpose. True if left out.'),
 });
 
+export const rangeReplay = timeRange.safeExtend({
+  since: time,
+  eventType: text(200).min(1).optional().describe('Only events of this type.'),
+});
+
+async function start(context: TenantContext, { key }: Endpoint, task: Task): Promise<void> {
+  await inTransaction(context, (tx) => startTask(tx, key, task));
+  await beginTasks(context, key);
+}
+
 /** Starts the background task that catches the endpoint up on waiting retries, and missed and abandoned events. */
 export function recoverEndpoint(
   context: TenantContext,
-  { key }: Endpoint,
+  endpoint: Endpoint,
   asked: z.output<typeof recovery>,
 ): Promise<void> {
-  return startTask(context, key, { kind: 'recover', ...asked });
+  return start(context, endpoint, { kind: 'recover', ...asked });
+}
+
+/** Starts the background task that sends the endpoint each of its events in a range once more. */
+export async function replayEndpoint(
+  context: EndpointContext,
+  endpoint: Endpoint,
+  asked: z.output<typeof rangeReplay>,
+): Promise<void> {
+  const { eventType } = asked;
+  // A misspelt type would replay nothing, in silence. A source's types are in no catalog.
+  if (eventType && endpoint.sourceKey === PUBLISHED && !endpoint.eventTypes.includes(eventType))
+    await context.catalog.require(eventType, 'eventType');
+  await start(context, endpoint, { kind: 'replay', ...asked });
 }
 
 /** Starts the background task that gives up what waits for the endpoint. */
-export function abandonBacklog(context: TenantContext, { key }: Endpoint, range: TimeRange): Promise<void> {
-  return startTask(context, key, { kind: 'abandon', ...range });
+export function abandonBacklog(context: TenantContext, endpoint: Endpoint, range: TimeRange): Promise<void> {
+  return start(context, endpoint, { kind: 'abandon', ...range });
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Session } from '../db/database.ts';
-import { Gate } from '../engine/engine.ts';
+import { COUNTS, DISABLED_BY, Gate, probingOf, type Tally, tallyEndpoints } from '../engine/engine.ts';
 import { RawJson, rawJsonSchema } from '../json/raw-json.ts';
 import { PROFILE_NAMES, persistenceOf } from '../profiles/profiles.ts';
 import { loadSourceIds } from '../sources/source-ids.ts';
@@ -16,9 +16,17 @@ export const endpointView = z.object({
   consecutiveFailures: z.int(),
   failureLimit: z.int().describe('The failures in a row that switch it off.'),
   lastError: z.string().nullable(),
+  disabledBy: z
+    .enum(DISABLED_BY)
+    .nullable()
+    .describe('What keeps it off: its `owner`, even after the others, its `failures`, or a 410 (`gone`).'),
   disabledAt: z.date().nullable(),
   disabledReason: z.string().nullable(),
   nextProbeAt: z.date().nullable().describe('When autoResume next tries it, while it is off.'),
+  autoResumeUntil: z
+    .date()
+    .nullable()
+    .describe('Until when autoResume goes on trying it. Null unless it will really be tried.'),
   heldUntil: z
     .date()
     .nullable()
@@ -27,12 +35,25 @@ export const endpointView = z.object({
   expiredEvents: z
     .int()
     .describe('Missed events that retention removed before they were recovered. It only grows.'),
+  exhaustedEvents: z
+    .int()
+    .describe('Events whose deliveries ran out of attempts, and that a recovery would send.'),
+  waitingDeliveries: z.int().describe('Deliveries that are `pending` or `failed`.'),
+  cappedCounts: z
+    .array(z.enum(COUNTS))
+    .describe('The counts that stopped at a limit, and so mean "at least".'),
   recovering: z.boolean(),
+  replaying: z.boolean(),
+  secretOverlapUntil: z
+    .date()
+    .nullable()
+    .describe('Until when the secret before the last rotation signs too.'),
   headers: z.array(z.object({ name: z.string() })),
   retrySchedule: z.array(z.number()).readonly(),
   maxConcurrency: z.int(),
   rateLimit: z.number().nullable(),
   paused: z.boolean(),
+  suspended: z.boolean().describe('Its organization is suspended, so its deliveries wait.'),
   autoResume: z.boolean(),
   ordered: z.boolean(),
   filter: rawJsonSchema,
@@ -45,29 +66,21 @@ export const endpointView = z.object({
 
 export type EndpointView = z.output<typeof endpointView>;
 
-interface Owed {
-  key: number;
-  missedEvents: number;
-  expiredEvents: number;
-  recovering: boolean;
-}
-
 export async function showEndpoints(db: Session, endpoints: Endpoint[]): Promise<EndpointView[]> {
-  const keys = endpoints.map(({ key }) => key);
-  const gates = await db.em.find(Gate, { endpointKey: { $in: keys } });
-  const owed = await db.sql<Owed>(
-    `select wanted.key, (select count(*)::integer from missed_events where endpoint_key = wanted.key) as "missedEvents",
-       coalesce((select count::float8 from expired_events where endpoint_key = wanted.key), 0) as "expiredEvents",
-       exists(select from endpoint_tasks where endpoint_key = wanted.key and kind = 'recover') as recovering
-     from unnest($1::integer[]) wanted(key)`,
-    [keys],
+  const endpointKeys = endpoints.map(({ key }) => key);
+  const gates = await db.em.find(Gate, { endpointKey: { $in: endpointKeys } });
+  const tallies = await tallyEndpoints(db, { endpointKeys, allMissed: true });
+  const expired = await db.sql<{ key: number; count: number }>(
+    'select endpoint_key as key, count::float8 from expired_events where endpoint_key = any($1)',
+    [endpointKeys],
   );
   const sourceIdOf = await loadSourceIds(db, endpoints);
-  return endpoints.map((endpoint) =>
+  return endpoints.map((endpoint, index) =>
     viewOf(
       endpoint,
       gates.find(({ endpointKey }) => endpointKey === endpoint.key) as Gate,
-      owed.find(({ key }) => key === endpoint.key) as Owed,
+      tallies[index] as Tally,
+      expired.find(({ key }) => key === endpoint.key)?.count ?? 0,
       sourceIdOf(endpoint.sourceKey),
     ),
   );
@@ -80,12 +93,14 @@ export async function showEndpoint(db: Session, endpoint: Endpoint): Promise<End
 function viewOf(
   endpoint: Endpoint,
   gate: Gate,
-  { missedEvents, expiredEvents, recovering }: Owed,
+  { missedEvents, exhaustedEvents, waitingDeliveries, cappedCounts, recovering, replaying }: Tally,
+  expiredEvents: number,
   sourceId: string | null,
 ): EndpointView {
   const profile = persistenceOf(endpoint.profile, sourceId !== null);
-  const heldUntil = gate.heldUntil && gate.heldUntil > new Date() ? gate.heldUntil : null;
-  const probeAt = (gate.autoResume && gate.probeAt) || null;
+  const now = new Date();
+  const ifAhead = (time: Date | null | undefined): Date | null => (time && time > now ? time : null);
+  const probing = probingOf(gate, now);
   return {
     id: endpoint.id,
     url: endpoint.url,
@@ -96,18 +111,26 @@ function viewOf(
     consecutiveFailures: gate.failures,
     failureLimit: profile.failureLimit,
     lastError: gate.lastError ?? null,
+    disabledBy: gate.disabledBy ?? null,
     disabledAt: gate.disabledAt ?? null,
     disabledReason: gate.disabledReason ?? null,
-    nextProbeAt: probeAt && heldUntil && heldUntil > probeAt ? heldUntil : probeAt,
-    heldUntil,
+    nextProbeAt: probing?.next ?? null,
+    autoResumeUntil: probing?.until ?? null,
+    heldUntil: ifAhead(gate.heldUntil),
     missedEvents,
     expiredEvents,
+    exhaustedEvents,
+    waitingDeliveries,
+    cappedCounts,
     recovering,
+    replaying,
+    secretOverlapUntil: ifAhead(endpoint.previousSecretUntil),
     headers: endpoint.headerNames.map((name) => ({ name })),
     retrySchedule: endpoint.retrySchedule ?? profile.retrySchedule,
     maxConcurrency: gate.maxConcurrency,
     rateLimit: gate.rateLimit ?? null,
     paused: gate.paused,
+    suspended: gate.suspended,
     autoResume: gate.autoResume,
     ordered: gate.ordered,
     filter: new RawJson(endpoint.filter ?? 'null'),

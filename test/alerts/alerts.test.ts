@@ -12,7 +12,7 @@ import { succeed } from '../support/api-client.ts';
 import { act, deliveryOf, eventually, heldAnswer, setGate } from '../support/engine.ts';
 import { startPlatform } from '../support/platform.ts';
 import { startMailServer } from './mail-server.ts';
-import { quickRetries, runCommands, setUpTrouble } from './trouble.ts';
+import { quickRetries, setUpTrouble, switchOnAndRecover } from './trouble.ts';
 
 vi.setConfig({ maxConcurrency: 20 });
 
@@ -82,7 +82,9 @@ describe.concurrent('alerts', () => {
     expect(receiver.requests).toHaveLength(10);
     expect(mail.at).toBeGreaterThanOrEqual(Date.parse(disabledAt) + GRACE_MS);
     expect(mail).toMatchObject({ recipients: [address, 'b@example.com'], from: { name: 'Alerts' } });
-    expect(mail.subject).toContain('is switched off');
+    expect(mail.subject).toContain(
+      `"Customer sync" (${endpoint.id}) at ${new URL(receiver.url).origin} is switched off`,
+    );
     for (const part of [endpoint.id, '10 attempts in a row failed', '503', '1 delivery ran out of attempts'])
       expect(mail.text).toContain(part);
     expect(mail.text).toContain('Name: Customer sync');
@@ -93,7 +95,7 @@ describe.concurrent('alerts', () => {
     );
 
     receiver.answer = 200;
-    await runCommands(mail, tenant);
+    await switchOnAndRecover(mail, trouble);
     for (const { id } of [first, missed]) await deliveryOf(tenant, id, { status: 'delivered' });
     expect((await mailsTo(address, 2))[1].subject).toContain('is well again');
     await trouble.settled();
@@ -244,6 +246,27 @@ describe.concurrent('alerts', () => {
     expect((await mailsTo(trouble.address, 3))[2].text).toContain('2 deliveries ran out');
   });
 
+  test('a switch-off after "well again" is mailed within the hour, and promises no probe while paused', async ({
+    expect,
+  }) => {
+    const trouble = await setUpTrouble(platform, { autoResume: true });
+    const { endpoint, address } = trouble;
+    await trouble.abandonOne();
+    await mailsTo(address, 1);
+    await trouble.deliverOne();
+    await mailsTo(address, 2);
+    await trouble.settled();
+    await trouble.setNotice("claimed_until = now() + interval '1 day'");
+    await setGate(platform, endpoint, 'failures = 19');
+    await trouble.abandonOne();
+    await endpoint.change({ paused: true });
+    // The notice is now due only when the switch-off has made it so.
+    await trouble.setNotice('claimed_until = null');
+    const [, , { subject, text }] = await mailsTo(address, 3);
+    expect(subject).toContain('is switched off');
+    expect(text).toMatch(/We are not trying it again.*presses "Resume"/s);
+  });
+
   test('a refused address is dropped, one that is put off is tried again, and neither holds up the rest', async ({
     expect,
   }) => {
@@ -327,7 +350,8 @@ describe.concurrent('alerts', () => {
 
     await age();
     const silences = () => smtp.to(address).filter(({ subject }) => subject.includes('silent'));
-    await runCommands((await eventually(silences, { length: 2 }))[1], tenant);
+    expect((await eventually(silences, { length: 2 }))[1].text).toContain('clear "Alert if silent for"');
+    await succeed(tenant.patch(`/v1/sources/${source.id}`, { expectEventsEvery: null }));
     await eventually(spell, [{ silent_since: null }]);
     expect(listener.requests.filter(({ json }) => json.type === SILENT)).toHaveLength(2);
   });

@@ -4,7 +4,7 @@ import { succeed } from '../support/api-client.ts';
 import { deliveryOf, eventually } from '../support/engine.ts';
 import { startPlatform } from '../support/platform.ts';
 import { startMailServer } from './mail-server.ts';
-import { runCommands, setUpTrouble } from './trouble.ts';
+import { setUpTrouble, switchOnAndRecover } from './trouble.ts';
 
 vi.setConfig({ maxConcurrency: 20 });
 
@@ -65,7 +65,7 @@ async function setUpOutage(options = {}) {
 }
 
 describe.concurrent('the mail about missed events that expire', () => {
-  test('comes once for an outage, and its commands recover a kustomer webhook', async ({ expect }) => {
+  test('comes once for an outage, and its button recovers a kustomer webhook', async ({ expect }) => {
     const outage = await setUpOutage({ profile: 'kustomer', eventTypes: ['kustomer.customer.update'] });
     const { tenant, endpoint, receiver, address } = outage;
     await succeed(tenant.patch(`/v1/outbound-webhooks/${endpoint.id}`, { name: 'Customer\nsync' }));
@@ -87,7 +87,7 @@ describe.concurrent('the mail about missed events that expire', () => {
     for (const event of events) await outage.age(event);
     await outage.settled();
     receiver.answer = 200;
-    await runCommands(mail, tenant);
+    await switchOnAndRecover(mail, outage);
     for (const { id } of events) await deliveryOf(tenant, id, { status: 'delivered' });
     await outage.settled();
     expect(smtp.to(address)).toHaveLength(1);
@@ -114,7 +114,7 @@ describe.concurrent('the mail about missed events that expire', () => {
       );
       const [, { text }] = await outage.mails(2);
       expect(text).toContain('It is on again');
-      expect(text).not.toContain('PATCH');
+      expect(text).toContain('Press "Recover events"');
     },
   );
 

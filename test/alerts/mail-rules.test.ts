@@ -26,6 +26,15 @@ test('the grace counts from the oldest trouble that still lasts', () => {
   expect(chooseMail(inTrouble, HOUR_MS)).toMatchObject({ kind: 'trouble', to: [address] });
 });
 
+test('within the quiet hour, only a switch-off after the news that all is well is mailed', () => {
+  const quiet = { ...inTrouble, quietUntil: at(2 * HOUR_MS) };
+  const stopped = { ...quiet, newStopAt: at(HOUR_MS - 10) };
+  expect(chooseMail(quiet, 10)).toEqual({ lookAt: 2 * HOUR_MS });
+  expect(chooseMail({ ...stopped, told: [address] }, 10)).toEqual({ lookAt: 2 * HOUR_MS });
+  expect(chooseMail(stopped, 11)).toEqual({ lookAt: HOUR_MS + 1 });
+  expect(chooseMail(stopped, 10)).toMatchObject({ kind: 'trouble' });
+});
+
 test('an address that is always put off is given up after a day', () => {
   let situation = inTrouble;
   let tries = 0;

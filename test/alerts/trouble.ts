@@ -1,14 +1,17 @@
-import { exec } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { promisify } from 'node:util';
+import { expect } from 'vitest';
 import { ALERT_TYPES } from '../../src/engine/engine.ts';
+import { succeed } from '../support/api-client.ts';
 import { deliveryOf, eventually } from '../support/engine.ts';
 
 export const quickRetries = (count) => Array(count).fill(0.1);
 
-export async function runCommands(mail, tenant) {
-  const env = { PATH: process.env.PATH, HOOKWRIGHT_KEY: tenant.token };
-  for (const line of mail.text.match(/curl .*/g)) await promisify(exec)(`${line} --fail`, { env });
+/** Does what the portal's button does, which the mail must name. It has nothing that needs a key. */
+export async function switchOnAndRecover(mail, { tenant, endpoint }) {
+  expect(mail.text).toContain('Press "Switch on and recover"');
+  expect(mail.text).not.toMatch(/curl|HOOKWRIGHT_KEY/);
+  await endpoint.change({ isActive: true });
+  await succeed(tenant.post(`${endpoint.path}/recover`, { includeGivenUp: false }));
 }
 
 /** An endpoint whose receiver answers 503, with a token in its URL, in an organization with an alert address. */

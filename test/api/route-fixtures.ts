@@ -62,6 +62,8 @@ export async function createResources(platform, receiver) {
       createSource: { name: 'Kustomer', profile: 'kustomer', secret: 'a-token', expectEventsEvery: 3600 },
       updateSource: { name: 'changed', secret: 'another-token', expectEventsEvery: 60 },
       sendEvent: { eventId: event.id },
+      replayEndpoint: { since: '2026-01-01T00:00:00Z', eventType: 'member.created' },
+      recoverFromOutage: { since: '2026-01-01T00:00:00Z', organizationId: tenant.organization.id },
       eraseSubject: { subject: 'someone-else' },
       testEndpoint: { type: 'member.created' },
       createOrganization: { name: 'Another', alertEmails: ['ops@example.com'] },
@@ -69,7 +71,7 @@ export async function createResources(platform, receiver) {
       createApiKey: { environment: 'test', scopes: ['webhooks:read'] },
     },
     /** By the route's name, where a query is required. */
-    queries: {},
+    queries: { listEndpointsInState: { state: 'paused' } },
   };
 }
 

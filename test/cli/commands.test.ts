@@ -348,3 +348,35 @@ test.concurrent('an API that is not there is an error with advice', async ({ exp
     .exited;
   expect([code, stderr]).toEqual([1, expect.stringContaining('HOOKWRIGHT_URL')]);
 });
+
+test.concurrent('the operator sees an outage and recovers from it, and an endpoint replays a range', async ({
+  expect,
+}) => {
+  const { admin } = platform;
+  const { tenant, receiver, endpoint } = await platform.setUp({
+    answer: 500,
+    retrySchedule: [],
+    autoResume: false,
+  });
+  await setGate(platform, endpoint, 'failures = 19');
+  const { id } = await tenant.publish();
+  await deliveryOf(tenant, id, { status: 'abandoned' });
+  receiver.answer = 200;
+  const recover = ['admin', 'recover', '--since', '1h', '--org', tenant.organization.id];
+  const [overview, list, dry] = await Promise.all([
+    run(admin, 'admin', 'overview'),
+    run(admin, 'admin', 'endpoints', 'off'),
+    run(admin, ...recover, '--dry-run'),
+  ]);
+  expect(overview.stdout).toMatch(/Failures switched off .* hookwright admin recover --since \d{4}-/);
+  expect(list.stdout).toMatch(
+    new RegExp(`${tenant.organization.name} +test +${endpoint.id} .* failures +0 +1 +0 `),
+  );
+  expect(dry.stdout).toContain('would recover 1 endpoint, with 1 owed event');
+
+  expect(await json(admin, ...recover, '--yes')).toEqual({ endpoints: 1, events: 1 });
+  await deliveryOf(tenant, id, { status: 'delivered' });
+  const replayed = await run(tenant, 'endpoints', 'replay', endpoint.id, '--since', '1h', '--wait');
+  expect(replayed.stdout).toContain('All is queued');
+  await expect.poll(receiver.eventIds).toEqual([id, id, id]);
+});

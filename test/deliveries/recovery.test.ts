@@ -105,6 +105,58 @@ describe.concurrent('recover', () => {
   });
 });
 
+test.concurrent('a replay sends a range again through the API, and names what is wrong with a call', async () => {
+  const { tenant, receiver, endpoint } = await platform.setUp();
+  const { id } = await tenant.publish();
+  await deliveryOf(tenant, id, { status: 'delivered' });
+  const replay = (body) => tenant.post(`${endpoint.path}/replay`, body);
+  const since = '2020-01-01T00:00:00Z';
+  for (const [field, body] of [
+    ['since', {}],
+    ['until', { since, until: '2019-01-01T00:00:00Z' }],
+    ['eventType', { since, eventType: 'member.craeted' }],
+  ])
+    expect((await replay(body)).body.error).toMatchObject({ code: 'invalid', field });
+
+  expect(await replay({ since, eventType: 'member.created' })).toMatchObject({
+    status: 202,
+    body: { replaying: false },
+  });
+  await eventually(receiver.eventIds, [id, id]);
+});
+
+test.concurrent('an endpoint shows what keeps it off, whether it will resume, and what waits or is owed', async () => {
+  const { tenant, endpoint } = await platform.setUp({ answer: 500, retrySchedule: [], profile: 'standard' });
+  await setGate(platform, endpoint, 'failures = 19');
+  await tenant.publish();
+  const off = await eventually(endpoint.read, {
+    disabledBy: 'failures',
+    exhaustedEvents: 1,
+    secretOverlapUntil: null,
+  });
+  expect(Date.parse(off.autoResumeUntil) - Date.parse(off.disabledAt)).toBe(72 * 3_600_000);
+  expect(await endpoint.change({ paused: true })).toMatchObject({ autoResumeUntil: null, nextProbeAt: null });
+
+  await succeed(tenant.post(`${endpoint.path}/send`, { eventId: (await tenant.publish()).id }));
+  await tenant.publish();
+  const { disabledAt, disabledReason } = off;
+  const rotation = { rotateSecret: true, overlapSeconds: 3600 };
+  expect(await endpoint.change({ isActive: false, paused: false, ...rotation })).toMatchObject({
+    ...{
+      disabledBy: 'owner',
+      disabledAt,
+      disabledReason,
+      autoResumeUntil: null,
+      secretOverlapUntil: expect.any(String),
+    },
+    ...{ missedEvents: 1, exhaustedEvents: 1, waitingDeliveries: 1, cappedCounts: [] },
+  });
+  expect(await endpoint.change({ isActive: true, rotateSecret: true })).toMatchObject({
+    disabledBy: null,
+    secretOverlapUntil: null,
+  });
+});
+
 test('missed events that retention removes are counted for good, and recovered or erased ones are not', async () => {
   const setUp = await platform.setUp({ isActive: false });
   const { tenant, endpoint } = setUp;

@@ -97,7 +97,8 @@ describe.concurrent('switching off', () => {
     const before = await endpoint.read();
     answer.release(row.status);
     await deliveryOf(tenant, slow.id, { status: row.becomes, responseStatus: row.status });
-    expect(await endpoint.read()).toEqual(before);
+    const exhaustedEvents = before.exhaustedEvents + Number(row.becomes === 'abandoned');
+    expect(await endpoint.read()).toEqual({ ...before, exhaustedEvents });
     expect(before.consecutiveFailures).toBe(row.onAgain ? 1 : 20);
   });
 

@@ -66,7 +66,7 @@ export async function compare(model, engine) {
       lastError: setIf(endpoint.hasError),
       disabledAt: setIf(!endpoint.active),
       disabledReason: setIf(!endpoint.active),
-      nextProbeAt: setIf(endpoint.probed),
+      nextProbeAt: setIf(endpoint.probed && !endpoint.paused && !model.suspended),
       heldUntil: setIf(endpoint.held),
       expiredEvents: endpoint.expired,
       missedEvents: endpoint.missed.size,

@@ -1,17 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
+import { readSituation } from '../../src/alerts/situation.ts';
+import { listEndpointsInState } from '../../src/endpoints/all-endpoints.ts';
+import { readOverview } from '../../src/endpoints/overview.ts';
 import { pingEndpoint } from '../../src/endpoints/send-event.ts';
 import { Readmitter, wakeEndpoints } from '../../src/engine/admit/readmit-deliveries.ts';
 import { claimDeliveries } from '../../src/engine/attempt/claim-deliveries.ts';
 import { recordResults } from '../../src/engine/attempt/record-results.ts';
-import { startTask, sweep, withdrawEvents } from '../../src/engine/engine.ts';
+import {
+  beginOutageRecovery,
+  beginTasks,
+  startOutageRecovery,
+  startTask,
+  sweep,
+  tallyEndpoints,
+  withdrawEvents,
+} from '../../src/engine/engine.ts';
 import { storeEvents } from '../../src/engine/publish/publish-events.ts';
 import { GATES_PER_SWEEP } from '../../src/engine/shared/thresholds.ts';
 import { withReleaseNames } from '../../src/installation/release.ts';
 import { purge } from '../../src/retention/purge.ts';
-import { ENDPOINTS, HUGE, SMALL } from './skewed-data.ts';
+import { ENDPOINTS, HUGE, SMALL, START } from './skewed-data.ts';
 
-const { busy, parked, ordered, troubled, small } = ENDPOINTS;
+const { busy, rare, parked, ordered, troubled, small } = ENDPOINTS;
 const servicesOf = (db) => ({ db, enqueue: () => {} });
 
 /** Publishes three events, and returns the jobs of those that get a ticket. */
@@ -71,9 +82,19 @@ const recording = (endpoint, outcome) => async (db, measure) => {
 const A_SWEEP = 500 + 3 * GATES_PER_SWEEP;
 const sweeping = (db) => sweep(servicesOf(db), randomUUID(), 100, true);
 
-const task = (kind, endpoint) => async (db, measure) => {
+/** The endpoint has three exhausted deliveries, and is off by failures. */
+const afterOutage = (step) => async (db, measure) => {
+  await db.sql(`update gates set failures = 19, window_size = 3 where endpoint_key = ${rare}`);
+  await record(db, await claim(db, await publish(db, [rare])), 'abandoned');
+  await measure(() => step(db));
+};
+
+const task = (kind, endpoint, since) => async (db, measure) => {
   await record(db, await claim(db, await publish(db, [endpoint])), 'abandoned');
-  await measure(() => startTask(servicesOf(db), endpoint, { kind }));
+  await measure(async () => {
+    await startTask(servicesOf(db), endpoint, { kind, since });
+    await beginTasks(servicesOf(db), endpoint);
+  });
 };
 
 /** Each works with or without the history, and has the most rows that it may read. */
@@ -178,6 +199,34 @@ export const ROUTINE_SCENARIOS = [
       expect(await measure(() => purge(db, 2 * 86_400_000))).toMatchObject({ events: 1 });
       expect(await db.sql('select from idempotency_keys')).toHaveLength(1);
     },
+  ],
+  ['two steps of a replay', 22_000, task('replay', troubled, new Date(START + 8_500_000))],
+  [
+    'starting a recovery from an outage, which looks at each gate',
+    3 * 2100,
+    afterOutage(async (db) => {
+      const endpoints = await startOutageRecovery(servicesOf(db), { since: new Date(Date.now() - 60_000) });
+      await beginOutageRecovery(servicesOf(db), endpoints);
+      expect(endpoints).toMatchObject([{ endpointKey: rare, events: 3 }]);
+    }),
+  ],
+  ['listing what is off', 100, afterOutage((db) => listEndpointsInState(db, { state: 'off', limit: 50 }))],
+  [
+    'tallying an endpoint with a long history',
+    100,
+    afterOutage((db) => tallyEndpoints(db, { endpointKeys: [busy, rare], allMissed: true })),
+  ],
+  // It counts the 20,000 that wait, and the 4,000 that are owed with a look at each one's event.
+  ['the overview', 36_000, afterOutage(readOverview)],
+  [
+    'reading the situation for a mail',
+    100,
+    afterOutage(async (db) => {
+      const noticeKey = await db.value(`(select key from notices where endpoint_key = ${rare})`, []);
+      expect(await readSituation(db, { noticeKey, alertTypes: [], retentionMs: 1 })).toMatchObject({
+        subject: { abandoned: 3 },
+      });
+    }),
   ],
   ['purging when nothing has expired', 200, (db, measure) => measure(() => purge(db, 2 * 86_400_000))],
   [

@@ -154,6 +154,11 @@ describe('before a worker runs', () => {
     expect(await platform.sql('select distinct headers from held_requests')).toEqual([{ headers: {} }]);
   });
 
+  test('each endpoint that is off knows who or what switched it off', async () => {
+    const off = await Promise.all(['down', 'manual', 'gone', 'custas'].map(endpoint));
+    expect(off.map(({ disabledBy }) => disabledBy)).toEqual(['failures', 'owner', 'gone', null]);
+  });
+
   test('portal sessions go on, and a link and a notice each work once', async () => {
     const { session, noticePath, link, operator, openedByOperator } = old.portal;
     const open = (cookie, path) => visitor(platform.url, cookie).get(path);

@@ -25,7 +25,7 @@ const LAYERS = [
 ];
 const DOOR = 'src/engine/engine.ts';
 /** The routines of the engine that a feature's routine may call. They touch no gate, and make no job. */
-const OPEN_ROUTINES = ['raise_alert'];
+const OPEN_ROUTINES = ['raise_alert', 'owed_deliveries'];
 
 const inSrc = (file) => file.startsWith('src/');
 const inEngine = (file) => file.startsWith('src/engine/');

@@ -24,6 +24,7 @@ begin
 
   update gates g
   set paused = coalesce(change_gate.paused, g.paused), auto_resume = coalesce(change_gate.auto_resume, g.auto_resume),
+    paused_at = case when not coalesce(change_gate.paused, g.paused) then null when g.paused then g.paused_at else now() end,
     ordered = coalesce(change_gate.ordered, g.ordered),
     max_concurrency = coalesce(change_gate.max_concurrency, g.max_concurrency), rate_limit = change_gate.rate_limit,
     next_start_at = case when change_gate.rate_limit = g.rate_limit then g.next_start_at end, wake_at = null
@@ -31,7 +32,7 @@ begin
   if active then
     perform switch_on(endpoint);
   elsif not active then
-    perform switch_off(endpoint, 'It was switched off by hand.', false);
+    perform switch_off(endpoint, 'It was switched off by hand.', 'owner');
   end if;
   if to_order is not null then
     jobs := put_in_order(endpoint, to_order);

@@ -6,9 +6,9 @@ create function open_gate(
 language plpgsql as $$
 begin
   insert into gates (endpoint_key, tenant_key, active, paused, suspended, auto_resume, ordered, max_concurrency, rate_limit,
-    window_size, disabled_at, disabled_reason)
+    window_size, paused_at, disabled_by, disabled_at, disabled_reason)
   select endpoint, t.key, active, paused, (select suspended from organizations where id = t.organization_id), auto_resume,
-    ordered, max_concurrency, rate_limit, {{FIRST_WINDOW}},
+    ordered, max_concurrency, rate_limit, {{FIRST_WINDOW}}, case when paused then now() end, case when not active then 'owner' end,
     case when not active then now() end, case when not active then 'It was created switched off.' end
   from tenants t where t.key = (select tenant_key from endpoints where key = endpoint);
 end $$;

@@ -83,7 +83,7 @@ begin
 
     counted := counted || gate;
     if off_because is not null then
-      perform switch_off(gate.endpoint_key, off_because, not gone);
+      perform switch_off(gate.endpoint_key, off_because, case when gone then 'gone' else 'failures' end);
     elsif resumed then
       perform switch_on(gate.endpoint_key);
       jobs := jobs || add_task(gate.endpoint_key, 'recover',

@@ -22,7 +22,9 @@ begin
     insert into notices as n (endpoint_key, stopped_at, due_at)
     values (gate.endpoint_key, case when trouble = 'disabled' then coalesce(gate.disabled_at, now()) end, now())
     on conflict (endpoint_key) do update
-    set stopped_at = coalesce(excluded.stopped_at, n.stopped_at), due_at = least(n.due_at, greatest(now(), n.quiet_until))
+    set stopped_at = coalesce(excluded.stopped_at, n.stopped_at),
+      -- A switch-off may not have to wait out the quiet hour.
+      due_at = least(n.due_at, greatest(now(), case when trouble <> 'disabled' then n.quiet_until end))
     where trouble = 'disabled' or n.due_at is null or n.due_at > greatest(now(), n.quiet_until);
   end if;
 

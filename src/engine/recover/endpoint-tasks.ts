@@ -9,7 +9,9 @@ export interface TimeRange {
   until?: Date | undefined;
 }
 
-type Task = TimeRange & { kind: 'recover' | 'abandon'; includeGivenUp?: boolean | undefined };
+export type Task =
+  | (TimeRange & { kind: 'recover' | 'abandon'; includeGivenUp?: boolean | undefined })
+  | (TimeRange & { kind: 'replay'; since: Date; eventType?: string | undefined });
 
 export const startTaskRoutine = routine(
   'start_task',
@@ -20,6 +22,12 @@ export const startTaskRoutine = routine(
     until: 'timestamptz?',
     includeGivenUp: 'boolean',
   },
+  returns<Job[] | null>('jsonb'),
+);
+
+export const startReplayRoutine = routine(
+  'start_replay',
+  { endpoint: 'integer', receivedSince: 'timestamptz', receivedUntil: 'timestamptz?', ofType: 'text?' },
   returns<Job[] | null>('jsonb'),
 );
 
@@ -51,12 +59,18 @@ export async function beginTasks(context: EngineContext, endpoint: number): Prom
   if (await step(context, endpoint, true)) await step(context, endpoint, true);
 }
 
-/** Starts catching an endpoint up on what it missed or abandoned, or giving up what waits for it. */
-export async function startTask(context: EngineContext, endpoint: number, task: Task): Promise<void> {
-  const { kind, since, until, includeGivenUp = true } = task;
-  const jobs = await startTaskRoutine(context.db, { endpoint, kind, since, until, includeGivenUp });
+/** Starts a recovery, a replay or an abandoning. Workers carry it out, unless `beginTasks` does so first. */
+export async function startTask({ db, enqueue }: EngineContext, endpoint: number, task: Task): Promise<void> {
+  const { kind, since, until } = task;
+  const jobs = await (task.kind === 'replay'
+    ? startReplayRoutine(db, {
+        endpoint,
+        receivedSince: task.since,
+        receivedUntil: until,
+        ofType: task.eventType,
+      })
+    : startTaskRoutine(db, { endpoint, kind, since, until, includeGivenUp: task.includeGivenUp ?? true }));
   if (!jobs)
     throw conflict('endpoint_off', 'The endpoint is switched off. PATCH it with {"isActive":true} first.');
-  await beginTasks(context, endpoint);
-  context.enqueue(jobs);
+  enqueue(jobs);
 }

@@ -1,5 +1,5 @@
 -- Gives deliveries a full fresh set of attempts, and returns the ids of those whose event is neither purged nor erased.
--- The caller schedules them.
+-- A ping is never sent again. The caller schedules them.
 create function restart_deliveries(ids uuid[], begun_by text, automatic boolean) returns uuid[]
 language plpgsql as $$
 declare
@@ -10,7 +10,8 @@ begin
     update deliveries d
     set status = 'pending', cause = begun_by, attempt_count = 0, queued_at = clock_timestamp(), replayed_at = clock_timestamp(),
       next_attempt_at = null, abandoned_at = null, abandoned_on_purpose = false, auto_recovered = auto_recovered or automatic
-    where id = any(ids) and (select true from events where key = d.event_key and erased_at is not null) is null
+    where id = any(ids) and cause is distinct from 'ping'
+      and (select true from events where key = d.event_key and erased_at is not null) is null
     returning id
   )
   select array(select id from restarted) into restarted_ids;

@@ -4,7 +4,7 @@ create function step_recovery(task endpoint_tasks, step_size integer, out change
 language plpgsql as $$
 declare
   automatic constant boolean := task.last_success_at is not null;
-  last_success constant timestamptz := coalesce(task.last_success_at, '-infinity');
+  owed_from constant timestamptz := coalesce(task.last_success_at, task.owed_since, '-infinity');
   hurried uuid[];
   seen integer;
   event_keys bigint[];
@@ -37,7 +37,7 @@ begin
   )
   select (select count(*) from page), coalesce((select id from page order by id desc limit 1), task.delivery_cursor), array(
     select distinct on (event_key) id from page
-    where received_at between task.since and task.until and abandoned_at between last_success and task.created_at
+    where received_at between task.since and task.until and abandoned_at between owed_from and task.created_at
       and not (automatic and auto_recovered) and (task.include_given_up or not abandoned_on_purpose)
       and is_only_abandoned(task.endpoint_key, event_key)
     order by event_key, id desc)
@@ -46,7 +46,7 @@ begin
 
   if seen < step_size then
     select count(*), coalesce(max(event_key), task.event_cursor), array_agg(event_key) filter (
-      where received_at between task.since and task.until and noted_at between last_success and task.created_at)
+      where received_at between task.since and task.until and noted_at between owed_from and task.created_at)
     into seen, task.event_cursor, event_keys
     from (
       select * from missed_events where endpoint_key = task.endpoint_key and event_key > task.event_cursor

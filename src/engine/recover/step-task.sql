@@ -16,7 +16,11 @@ begin
     return '{"jobs": [], "more": false}';
   end if;
 
-  if task.kind = 'recover' then
+  if task.kind = 'outage' then
+    return jsonb_build_object('jobs', switch_on_after_outage(array[endpoint]), 'more', true);
+  elsif task.kind = 'replay' then
+    select * into step from step_replay(task, {{TASK_STEP_SIZE}});
+  elsif task.kind = 'recover' then
     select * into step from step_recovery(task, {{TASK_STEP_SIZE}});
   else
     select * into step from step_abandoning(task, {{TASK_STEP_SIZE}});

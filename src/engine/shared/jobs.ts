@@ -25,7 +25,7 @@ export interface WakeJob {
   delayMs: number;
 }
 
-/** Says that an endpoint has a recovery or an abandoning to carry on with. */
+/** Says that an endpoint has a task to carry on with. */
 export interface TaskJob {
   kind: 'task';
   endpointKey: number;

@@ -132,6 +132,16 @@ export const FIRST_PROBE_GAP_MS = 30_000;
 export const LONGEST_PROBE_GAP_MS = 15 * 60_000;
 export const PROBE_FOR_MS = 72 * 3_600_000;
 
+// What is owed
+
+/** How far one call counts missed events, and waiting deliveries. Each exhausted delivery costs a lookup of its event's others. */
+export const MOST_COUNTED = 50_000;
+export const MOST_EXHAUSTED_COUNTED = 5000;
+/** The gates that one statement looks at for a recovery from an outage. */
+export const OUTAGE_PAGE_SIZE = 200;
+/** The tenants whose endpoints that call switches on before it answers. Workers take the rest. */
+export const TENANTS_SWITCHED_ON_AT_ONCE = 500;
+
 // The sweep
 
 export const SWEEP_EVERY_MS = 1000;
