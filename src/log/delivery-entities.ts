@@ -14,9 +14,7 @@ export const LoggedDelivery = defineEntity({
   expression: `
     select d.id, d.tenant_key, d.endpoint_key, d.event_key, d.event_type, d.attempt_count, d.created_at, d.received_at,
       d.cause is not distinct from 'ping' as is_ping,
-      (select id from endpoints where key = d.endpoint_key) as endpoint_id,
-      (select nullif(url, '') from endpoints where key = d.endpoint_key) as endpoint_url,
-      (select deleted_at is not null from endpoints where key = d.endpoint_key) as endpoint_deleted,
+      e.id as endpoint_id, nullif(e.url, '') as endpoint_url, e.deleted_at is not null as endpoint_deleted,
       (select id from events where key = d.event_key) as event_id,
       (select erased_at is not null from events where key = d.event_key) as erased,
       case when o.lease is not null then 'delivering' else d.status end as status,
@@ -24,6 +22,7 @@ export const LoggedDelivery = defineEntity({
       a.response_status, a.response_body, case when o.own_troubles > 0 then '${OWN_TROUBLE}' else a.error end as last_error,
       a.started_at + a.duration_ms * interval '1 ms' as last_attempt_at
     from deliveries d
+    left join lateral (select id, url, deleted_at from endpoints where key = d.endpoint_key limit 1) e on true
     left join lateral (select lease, own_troubles from open_deliveries where delivery_id = d.id limit 1) o on true
     left join lateral (
       select * from attempts
