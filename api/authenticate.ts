@@ -7,11 +7,20 @@ import type { Access, ApiServices } from './route.ts';
 
 export type Caller =
   | { kind: 'admin' | 'publisher'; token: string; tenant: KnownTenant | undefined }
-  | { kind: 'key'; keyId: string; token: string; tenant: KnownTenant; scopes: readonly Scope[] };
+  | {
+      kind: 'key';
+      keyId: string;
+      keyName: string | null;
+      token: string;
+      tenant: KnownTenant;
+      scopes: readonly Scope[];
+    };
 
 /** The publish token is the operator's, and changes nothing. */
 export function actorOf(caller: Caller): Actor {
-  return caller.kind === 'key' ? { kind: 'key', id: caller.keyId } : { kind: 'admin', id: null };
+  return caller.kind === 'key'
+    ? { kind: 'key', id: caller.keyId, name: caller.keyName }
+    : { kind: 'admin', id: null, name: null };
 }
 
 /** In constant time. */

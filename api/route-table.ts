@@ -1,6 +1,7 @@
 import type { Route } from './route.ts';
 import { alertRoutes } from './routes/alerts.ts';
 import { apiKeyRoutes } from './routes/api-keys.ts';
+import { auditLogRoutes } from './routes/audit-log.ts';
 import { deliveryRoutes } from './routes/deliveries.ts';
 import { endpointActionRoutes } from './routes/endpoint-actions.ts';
 import { endpointReplayRoutes } from './routes/endpoint-replay.ts';
@@ -33,6 +34,7 @@ export const ROUTES: Route[] = [
   ...kustomerLogRoutes,
   ...alertRoutes,
   ...portalLinkRoutes,
+  ...auditLogRoutes,
   ...eventTypeRoutes,
   ...organizationRoutes,
   ...apiKeyRoutes,

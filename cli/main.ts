@@ -4,6 +4,7 @@ import { Refusal } from '../src/errors/refusal.ts';
 import { StartupError } from '../src/errors/startup-error.ts';
 import { addOutboxCommands } from './outbox-commands.ts';
 import { addAdminCommands } from './remote/admin-commands.ts';
+import { addAuditCommand } from './remote/audit-command.ts';
 import { addDeliveryCommands } from './remote/delivery-commands.ts';
 import { addEndpointCommands } from './remote/endpoint-commands.ts';
 import { addEventCommands } from './remote/event-commands.ts';
@@ -11,6 +12,7 @@ import { addKeyCommands } from './remote/key-commands.ts';
 import { addListenCommand } from './remote/listen-command.ts';
 import { addOrganizationCommands } from './remote/organization-commands.ts';
 import { addPingCommand } from './remote/ping-command.ts';
+import { addPortalLinkCommand } from './remote/portal-link-command.ts';
 import { addServerCommands } from './server-commands.ts';
 
 const program = new Command('hookwright').description('A self-hosted webhook platform.');
@@ -25,6 +27,8 @@ addEndpointCommands(program);
 addEventCommands(program);
 addDeliveryCommands(program);
 addPingCommand(program);
+addAuditCommand(program);
+addPortalLinkCommand(program);
 addListenCommand(program);
 
 try {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { SYSTEM } from '../src/context/context.ts';
 import type { Database } from '../src/db/database.ts';
+import { addCatalogCommands } from './remote/catalog-commands.ts';
 
 const settings = (): Promise<typeof import('../src/settings/read-settings.ts')> =>
   import('../src/settings/read-settings.ts');
@@ -77,17 +78,18 @@ export function addServerCommands(program: Command): void {
       console.log(`Values encrypted anew: ${count}. ENCRYPTION_KEY now needs only its first key.`);
     });
 
-  program
-    .command('catalog')
-    .description('manage the event types')
+  const catalog = program.command('catalog').description('manage the event types');
+  catalog
     .command('import')
     .description('load event types')
     .argument('<name-or-file>', 'the built-in set custas or kustomer, or a JSON file')
     .action(async (nameOrFile: string) => {
       const { importCatalog } = await import('../src/catalog/import-catalog.ts');
-      const names = await withDatabase((db) => importCatalog({ db, actor: SYSTEM }, nameOrFile));
+      const warn = (warning: string): void => console.error(`warning: ${warning}`);
+      const names = await withDatabase((db) => importCatalog({ db, actor: SYSTEM }, nameOrFile, warn));
       console.log(
         `Loaded ${names.length} event ${names.length === 1 ? 'type' : 'types'}: ${names.join(', ')}`,
       );
     });
+  addCatalogCommands(catalog);
 }

@@ -763,6 +763,8 @@ export type SaveNotificationSettingsResult = GetNotificationSettingsResult;
 export type CreatePortalLinkInput = {
   /** The session can change nothing. */
   readOnly?: boolean;
+  /** Who will use it. The audit log shows all that the session does under this name. */
+  user?: string | null;
 };
 
 export type CreatePortalLinkResult = {
@@ -771,6 +773,255 @@ export type CreatePortalLinkResult = {
   expiresAt: string;
   /** Never more than the key that asked has. */
   scopes: ('webhooks:read' | 'webhooks:write')[];
+};
+
+export type ListAuditLogQuery = {
+  action?:
+    | 'endpoint.create'
+    | 'endpoint.update'
+    | 'endpoint.delete'
+    | 'endpoint.recover'
+    | 'endpoint.replay'
+    | 'endpoint.abandon'
+    | 'endpoint.send'
+    | 'endpoint.test'
+    | 'endpoint.ping'
+    | 'delivery.replay'
+    | 'delivery.retry'
+    | 'source.create'
+    | 'source.update'
+    | 'source.delete'
+    | 'alert_addresses.update'
+    | 'erasure.create'
+    | 'portal.create_link'
+    | 'portal.sign_in'
+    | 'portal.sign_out';
+  targetType?: 'endpoint' | 'delivery' | 'source' | 'alert_addresses' | 'erasure' | 'portal';
+  targetId?: string;
+  actorKind?: 'key' | 'admin' | 'portal' | 'system';
+  actorId?: string;
+  /** A key's name, or a portal link's `user`, exactly. */
+  actorName?: string;
+  since?: string | Date;
+  until?: string | Date;
+  limit?: number;
+  cursor?: string;
+};
+
+export type AuditEntry = {
+  id: string;
+  at: string;
+  actor: {
+    kind: 'key' | 'admin' | 'portal' | 'system';
+    /** The key's id, or the browser session's. */
+    id: string | null;
+    /** The key's name, or the portal link's `user`. */
+    name: string | null;
+  };
+  action:
+    | 'endpoint.create'
+    | 'endpoint.update'
+    | 'endpoint.delete'
+    | 'endpoint.recover'
+    | 'endpoint.replay'
+    | 'endpoint.abandon'
+    | 'endpoint.send'
+    | 'endpoint.test'
+    | 'endpoint.ping'
+    | 'delivery.replay'
+    | 'delivery.retry'
+    | 'source.create'
+    | 'source.update'
+    | 'source.delete'
+    | 'alert_addresses.update'
+    | 'erasure.create'
+    | 'portal.create_link'
+    | 'portal.sign_in'
+    | 'portal.sign_out'
+    | 'organization.create'
+    | 'organization.update'
+    | 'organization.delete'
+    | 'api_key.create'
+    | 'api_key.revoke'
+    | 'event_type.create'
+    | 'event_type.update'
+    | 'event_type.retire'
+    | 'event_type.restore'
+    | 'outage.recover'
+    | 'operator.sign_in'
+    | 'operator.sign_out';
+  target: {
+    type:
+      | 'endpoint'
+      | 'delivery'
+      | 'source'
+      | 'alert_addresses'
+      | 'erasure'
+      | 'portal'
+      | 'organization'
+      | 'api_key'
+      | 'event_type'
+      | 'outage'
+      | 'operator';
+    id: string;
+    /** As it was then. An endpoint's is its URL. */
+    name: string | null;
+  };
+  /** `{before, after}` by field. A secret reads `[hidden]`. With `cut`, a long value is there in part. */
+  changes: Record<
+    string,
+    {
+      before: unknown;
+      after: unknown;
+      cut?: true;
+    }
+  >;
+};
+
+export type ListAdminAuditLogQuery = {
+  organizationId?: string;
+  environment?: 'test' | 'live';
+  action?:
+    | 'endpoint.create'
+    | 'endpoint.update'
+    | 'endpoint.delete'
+    | 'endpoint.recover'
+    | 'endpoint.replay'
+    | 'endpoint.abandon'
+    | 'endpoint.send'
+    | 'endpoint.test'
+    | 'endpoint.ping'
+    | 'delivery.replay'
+    | 'delivery.retry'
+    | 'source.create'
+    | 'source.update'
+    | 'source.delete'
+    | 'alert_addresses.update'
+    | 'erasure.create'
+    | 'portal.create_link'
+    | 'portal.sign_in'
+    | 'portal.sign_out'
+    | 'organization.create'
+    | 'organization.update'
+    | 'organization.delete'
+    | 'api_key.create'
+    | 'api_key.revoke'
+    | 'event_type.create'
+    | 'event_type.update'
+    | 'event_type.retire'
+    | 'event_type.restore'
+    | 'outage.recover'
+    | 'operator.sign_in'
+    | 'operator.sign_out';
+  targetType?:
+    | 'endpoint'
+    | 'delivery'
+    | 'source'
+    | 'alert_addresses'
+    | 'erasure'
+    | 'portal'
+    | 'organization'
+    | 'api_key'
+    | 'event_type'
+    | 'outage'
+    | 'operator';
+  targetId?: string;
+  actorKind?: 'key' | 'admin' | 'portal' | 'system';
+  actorId?: string;
+  /** A key's name, or a portal link's `user`, exactly. */
+  actorName?: string;
+  since?: string | Date;
+  until?: string | Date;
+  limit?: number;
+  cursor?: string;
+};
+
+export type AdminAuditEntry = {
+  id: string;
+  at: string;
+  actor: {
+    kind: 'key' | 'admin' | 'portal' | 'system';
+    /** The key's id, or the browser session's. */
+    id: string | null;
+    /** The key's name, or the portal link's `user`. */
+    name: string | null;
+  };
+  action:
+    | 'endpoint.create'
+    | 'endpoint.update'
+    | 'endpoint.delete'
+    | 'endpoint.recover'
+    | 'endpoint.replay'
+    | 'endpoint.abandon'
+    | 'endpoint.send'
+    | 'endpoint.test'
+    | 'endpoint.ping'
+    | 'delivery.replay'
+    | 'delivery.retry'
+    | 'source.create'
+    | 'source.update'
+    | 'source.delete'
+    | 'alert_addresses.update'
+    | 'erasure.create'
+    | 'portal.create_link'
+    | 'portal.sign_in'
+    | 'portal.sign_out'
+    | 'organization.create'
+    | 'organization.update'
+    | 'organization.delete'
+    | 'api_key.create'
+    | 'api_key.revoke'
+    | 'event_type.create'
+    | 'event_type.update'
+    | 'event_type.retire'
+    | 'event_type.restore'
+    | 'outage.recover'
+    | 'operator.sign_in'
+    | 'operator.sign_out';
+  target: {
+    type:
+      | 'endpoint'
+      | 'delivery'
+      | 'source'
+      | 'alert_addresses'
+      | 'erasure'
+      | 'portal'
+      | 'organization'
+      | 'api_key'
+      | 'event_type'
+      | 'outage'
+      | 'operator';
+    id: string;
+    /** As it was then. An endpoint's is its URL. */
+    name: string | null;
+  };
+  /** `{before, after}` by field. A secret reads `[hidden]`. With `cut`, a long value is there in part. */
+  changes: Record<
+    string,
+    {
+      before: unknown;
+      after: unknown;
+      cut?: true;
+    }
+  >;
+  organization: {
+    id: string;
+    name: string;
+  } | null;
+  environment: 'test' | 'live' | null;
+  tenantId: string | null;
+};
+
+export type ListEventTypesQuery = ListEndpointsQuery;
+
+export type EventType = {
+  name: string;
+  description: string | null;
+  schema: unknown | null;
+  example: unknown | null;
+  survivesErasure: boolean;
+  createdAt: string;
+  updatedAt: string;
 };
 
 export type SaveEventTypeInput = {
@@ -783,7 +1034,7 @@ export type SaveEventTypeInput = {
   survivesErasure?: boolean | null;
 };
 
-export type EventType = {
+export type SavedEventType = {
   name: string;
   description: string | null;
   schema: unknown | null;
@@ -791,9 +1042,16 @@ export type EventType = {
   survivesErasure: boolean;
   createdAt: string;
   updatedAt: string;
+  /** What looks like a slip in the schema, such as a misspelt keyword. The type is saved all the same. */
+  warnings: {
+    field: string;
+    message: string;
+  }[];
 };
 
-export type ListEventTypesQuery = ListEndpointsQuery;
+export type UpdateEventTypeInput = SaveEventTypeInput;
+
+export type ListRetiredEventTypesQuery = ListEndpointsQuery;
 
 export type CreateOrganizationInput = {
   name: string;

@@ -357,16 +357,40 @@ export class Calls extends Transport {
     return this.call({ method: 'POST', path: '/v1/portal-links', body }, options);
   }
 
-  /** Add or replace an event type, or bring back a retired one. */
+  /** List who changed what in this tenant, and who signed in to its portal. */
+  listAuditLog(query?: Api.ListAuditLogQuery, options?: CallOptions): Pages<Api.AuditEntry> {
+    return this.list({ method: 'GET', path: '/v1/audit-log', query, repeatable: true }, options);
+  }
+
+  /** List who changed what, in all tenants and in the operator's settings. */
+  listAdminAuditLog(query?: Api.ListAdminAuditLogQuery, options?: CallOptions): Pages<Api.AdminAuditEntry> {
+    return this.list({ method: 'GET', path: '/v1/admin/audit-log', query, repeatable: true }, options);
+  }
+
+  /** List the event types. */
+  listEventTypes(query?: Api.ListEventTypesQuery, options?: CallOptions): Pages<Api.EventType> {
+    return this.list({ method: 'GET', path: '/v1/event-types', query, repeatable: true }, options);
+  }
+
+  /** Add an event type, or replace one, even if it is retired. */
   saveEventType(
     name: string,
     body: Api.SaveEventTypeInput | RawJson = {},
     options?: CallOptions,
-  ): Promise<Api.EventType> {
+  ): Promise<Api.SavedEventType> {
     return this.call(
       { method: 'PUT', path: '/v1/admin/event-types/:name', params: [name], body, repeatable: true },
       options,
     );
+  }
+
+  /** Change the given fields of an event type. */
+  updateEventType(
+    name: string,
+    body: Api.UpdateEventTypeInput | RawJson,
+    options?: CallOptions,
+  ): Promise<Api.SavedEventType> {
+    return this.call({ method: 'PATCH', path: '/v1/admin/event-types/:name', params: [name], body }, options);
   }
 
   /** Retire an event type, so that nobody can publish it or newly subscribe to it. */
@@ -374,9 +398,20 @@ export class Calls extends Transport {
     return this.call({ method: 'DELETE', path: '/v1/admin/event-types/:name', params: [name] }, options);
   }
 
-  /** List the event types. */
-  listEventTypes(query?: Api.ListEventTypesQuery, options?: CallOptions): Pages<Api.EventType> {
-    return this.list({ method: 'GET', path: '/v1/event-types', query, repeatable: true }, options);
+  /** List the retired event types. */
+  listRetiredEventTypes(query?: Api.ListRetiredEventTypesQuery, options?: CallOptions): Pages<Api.EventType> {
+    return this.list(
+      { method: 'GET', path: '/v1/admin/retired-event-types', query, repeatable: true },
+      options,
+    );
+  }
+
+  /** Bring a retired event type back as it was. */
+  restoreEventType(name: string, options?: CallOptions): Promise<Api.EventType> {
+    return this.call(
+      { method: 'POST', path: '/v1/admin/event-types/:name/restore', params: [name], repeatable: true },
+      options,
+    );
   }
 
   /** Create an organization, with its test and live tenants. */

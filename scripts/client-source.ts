@@ -7,7 +7,7 @@ import { type Schema, TypeWriter } from './type-writer.ts';
 const HEADER = '// Made from the route table by `npm run generate`. Do not edit.\n';
 
 /** Calls that are safe to repeat although they are a POST. The client gives events their ids first, or has a key. */
-const REPEATABLE = ['publishEvent', 'publishEvents', 'previewDelivery', 'eraseSubject'];
+const REPEATABLE = ['publishEvent', 'publishEvents', 'previewDelivery', 'eraseSubject', 'restoreEventType'];
 
 /** Better names than the ones that follow from a call's. */
 const TYPE_NAMES: Record<string, string> = {
@@ -19,7 +19,10 @@ const TYPE_NAMES: Record<string, string> = {
   GetOverviewResult: 'Overview',
   ListDeliveriesItem: 'Delivery',
   ListAttemptsItem: 'Attempt',
-  SaveEventTypeResult: 'EventType',
+  ListAuditLogItem: 'AuditEntry',
+  ListAdminAuditLogItem: 'AdminAuditEntry',
+  ListEventTypesItem: 'EventType',
+  SaveEventTypeResult: 'SavedEventType',
   CreateOrganizationResult: 'Organization',
   ListApiKeysItem: 'ApiKey',
   ReadEventFeedResult: 'FeedPage',

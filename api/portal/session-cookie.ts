@@ -1,7 +1,13 @@
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
-import type { Actor, Services, TenantRef } from '../../src/context/context.ts';
-import { endGrant, type Grant, issueGrant, presentGrant, type StoredGrant } from '../../src/portal/grants.ts';
+import type { Services, TenantRef } from '../../src/context/context.ts';
+import {
+  endGrant,
+  type Grant,
+  issueSession,
+  presentGrant,
+  type StoredGrant,
+} from '../../src/portal/grants.ts';
 import { publicUrl } from '../../src/settings/read-settings.ts';
 import type { Settings } from '../../src/settings/settings-schema.ts';
 import type { Outcome, Visit } from './page.ts';
@@ -18,23 +24,13 @@ export function baseOf(settings: Settings, tenant: Pick<TenantRef, 'id'> | null)
   return rootOf(settings) + (tenant ? `/portal/${tenant.id}` : '/operator');
 }
 
-/** Who acts in a tenant's portal, or on the operator's pages. */
-export function actorOf(tenant: TenantRef | null): Actor {
-  return { kind: tenant ? 'portal' : 'admin', id: null };
-}
-
 export async function startSession(
   c: Context,
   { db, settings }: Services,
   tenant: TenantRef | null,
-  { scopes, issuer, openedBy }: Omit<Grant, 'tenantKey'>,
+  grant: Grant,
 ): Promise<void> {
-  const { token } = await issueGrant({ db, actor: actorOf(tenant) }, 'session', {
-    tenantKey: tenant?.key ?? null,
-    scopes,
-    issuer,
-    openedBy,
-  });
+  const { token } = await issueSession(db, tenant, grant);
   setCookie(c, COOKIE, token, {
     path: baseOf(settings, tenant),
     httpOnly: true,

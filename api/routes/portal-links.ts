@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../../src/errors/refusal.ts';
+import { text } from '../../src/input/text.ts';
 import { hashKey } from '../../src/organizations/api-keys.ts';
-import { issueGrant, PORTAL_SCOPES } from '../../src/portal/grants.ts';
+import { issueLink, PORTAL_SCOPES } from '../../src/portal/grants.ts';
 import { publicUrl } from '../../src/settings/read-settings.ts';
 import { defineRoute, type Route } from '../route.ts';
 
@@ -13,7 +14,13 @@ export const portalLinkRoutes: Route[] = [
     path: '/v1/portal-links',
     access: 'webhooks:read',
     otherScope: 'webhooks:write',
-    body: z.strictObject({ readOnly: z.boolean().optional().describe('The session can change nothing.') }),
+    body: z.strictObject({
+      readOnly: z.boolean().optional().describe('The session can change nothing.'),
+      user: text(256)
+        .trim()
+        .nullish()
+        .describe('Who will use it. The audit log shows all that the session does under this name.'),
+    }),
     status: 201,
     response: z.object({
       url: z.string().describe('Works once, within 15 minutes.'),
@@ -26,11 +33,7 @@ export const portalLinkRoutes: Route[] = [
       if (scopes.length === 0) throw new Refusal('missing_scope', 'This key lacks the scope webhooks:read.');
       const issuer =
         caller.kind === 'key' ? { keyHash: hashKey(caller.token) } : { adminToken: caller.token };
-      const { token, expiresAt } = await issueGrant(context, 'link', {
-        tenantKey: tenant.key,
-        scopes,
-        issuer,
-      });
+      const { token, expiresAt } = await issueLink(context, { user: body.user || null, scopes, issuer });
       // A browser sends a fragment to nobody, so the token reaches no access log and no referrer.
       return { url: `${publicUrl(settings)}/portal/${tenant.id}/enter#${token}`, expiresAt, scopes };
     },

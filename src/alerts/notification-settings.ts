@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { audit } from '../audit/audit.ts';
+import { changesBetween } from '../audit/changes.ts';
 import type { TenantContext, TenantRef } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import { emailAddress } from '../organizations/organization-input.ts';
@@ -28,15 +30,34 @@ export async function readNotificationSettings(
   return row ?? { emails: [] };
 }
 
-export async function saveNotificationSettings(
-  { db, tenant }: TenantContext,
-  settings: NotificationSettings,
-): Promise<NotificationSettings> {
-  const emails = distinctAddresses(settings.emails);
-  await db.sql(
-    `insert into notification_settings (tenant_key, emails) select key, $2 from tenants where key = $1
-     on conflict (tenant_key) do update set emails = excluded.emails`,
-    [tenant.key, emails],
+/** Until the transaction ends, nobody else changes them. A tenant that has none gets an empty row to lock. */
+export async function lockNotificationSettings({
+  db,
+  tenant,
+}: Pick<TenantContext, 'db' | 'tenant'>): Promise<NotificationSettings> {
+  const [row] = await db.sql<NotificationSettings>(
+    `insert into notification_settings (tenant_key, emails) select key, '{}' from tenants where key = $1
+     on conflict (tenant_key) do update set emails = notification_settings.emails returning emails`,
+    [tenant.key],
   );
-  return { emails };
+  return row ?? { emails: [] };
+}
+
+export function saveNotificationSettings(
+  context: TenantContext,
+  change: Partial<NotificationSettings>,
+): Promise<NotificationSettings> {
+  const { tenant } = context;
+  return context.db.transaction(async (db) => {
+    const before = await lockNotificationSettings({ db, tenant });
+    const emails = distinctAddresses(change.emails ?? before.emails);
+    await db.sql('update notification_settings set emails = $2 where tenant_key = $1', [tenant.key, emails]);
+    await audit(
+      { ...context, db },
+      'alert_addresses.update',
+      { id: tenant.id },
+      changesBetween(before, { emails }),
+    );
+    return { emails };
+  });
 }

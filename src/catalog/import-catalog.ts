@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import type { DatabaseContext } from '../context/context.ts';
+import type { Session } from '../db/database.ts';
 import { ALERT_TYPES } from '../engine/engine.ts';
 import { invalid, Refusal } from '../errors/refusal.ts';
 import { StartupError } from '../errors/startup-error.ts';
@@ -8,8 +9,8 @@ import { shownName } from '../input/names.ts';
 import { parseInput } from '../input/parse-input.ts';
 import { elementsOf, membersOf } from '../json/cut-json.ts';
 import { parseJson } from '../json/parse-json.ts';
+import { saveEventType } from './change-event-types.ts';
 import { type Definition, definitionBody, readDefinition, typeName } from './definition.ts';
-import { saveEventType } from './event-types.ts';
 import { SchemaChecker } from './schemas/schema-checker.ts';
 import { custasSet } from './sets/custas.ts';
 import { kustomerSet } from './sets/kustomer.ts';
@@ -26,11 +27,15 @@ const entry = definitionBody.extend({
   updatedAt: z.string().optional(),
 });
 
-/** Loads a built-in set or a JSON file, all or nothing, and returns the names of its types. */
-export async function importCatalog(context: DatabaseContext, nameOrFile: string): Promise<string[]> {
+/** Loads a built-in set or a JSON file, all or nothing, and returns its types' names. `tell` gets warnings. */
+export async function importCatalog(
+  context: DatabaseContext,
+  nameOrFile: string,
+  tell: (warning: string) => void = () => {},
+): Promise<string[]> {
   const set = SETS.get(nameOrFile);
   const bytes = set ? Buffer.from(JSON.stringify(set())) : await readCatalogFile(nameOrFile);
-  const definitions = await readDefinitions(nameOrFile, bytes);
+  const definitions = await readDefinitions(context.db, nameOrFile, bytes);
   const names = definitions.map(({ name }) => name);
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated) throw new StartupError(`${nameOrFile}: The type ${repeated} is listed twice.`);
@@ -41,9 +46,11 @@ export async function importCatalog(context: DatabaseContext, nameOrFile: string
     for (const definition of definitions.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
       // An export of the catalog lists the alerts too.
       if (!ALERT_TYPES.includes(definition.name))
-        await saveEventType({ ...context, db: tx }, definition, now);
+        await saveEventType({ ...context, db: tx }, definition, { now });
     }
   });
+  for (const { name, warnings } of definitions)
+    for (const { message } of warnings) tell(`${name}: ${message}`);
   return names;
 }
 
@@ -57,7 +64,7 @@ function readCatalogFile(path: string): Promise<Buffer> {
   });
 }
 
-async function readDefinitions(nameOrFile: string, bytes: Uint8Array): Promise<Definition[]> {
+async function readDefinitions(db: Session, nameOrFile: string, bytes: Uint8Array): Promise<Definition[]> {
   const schemas = new SchemaChecker();
   const definitions: Definition[] = [];
   try {
@@ -65,7 +72,7 @@ async function readDefinitions(nameOrFile: string, bytes: Uint8Array): Promise<D
       const value = JSON.parse(json);
       const label = typeof value?.name === 'string' ? ` (${shownName(value.name)})` : '';
       const place = `${nameOrFile}, type ${index + 1}${label}`;
-      definitions.push(await explained(place, () => readEntry(schemas, json, value)));
+      definitions.push(await explained(place, () => readEntry(db, schemas, json, value)));
     }
     return definitions;
   } finally {
@@ -84,9 +91,9 @@ function entriesOf(bytes: Uint8Array): string[] {
   );
 }
 
-function readEntry(schemas: SchemaChecker, json: string, value: unknown): Promise<Definition> {
+function readEntry(db: Session, schemas: SchemaChecker, json: string, value: unknown): Promise<Definition> {
   if (!json.startsWith('{')) throw invalid('name', 'A type must be an object, like {"name": "order.paid"}.');
-  return readDefinition(schemas, parseInput(entry, value).name, json);
+  return readDefinition(db, schemas, parseInput(entry, value).name, json);
 }
 
 async function explained<Result>(place: string, read: () => Result | Promise<Result>): Promise<Result> {

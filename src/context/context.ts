@@ -33,14 +33,19 @@ export interface TenantRef {
   environment: Environment;
 }
 
+export const ACTOR_KINDS = ['key', 'admin', 'portal', 'system'] as const;
+
+/** Who acts, as the audit log shows it. */
 export interface Actor {
-  kind: 'key' | 'admin' | 'portal' | 'system';
-  /** An API key's id. A token or a session has none that may be shown. */
+  kind: (typeof ACTOR_KINDS)[number];
+  /** An API key's id, or a browser session's. A token has none. */
   id: string | null;
+  /** A key's name, or the `user` of a portal link. */
+  name: string | null;
 }
 
 /** A command on the server, or a worker. */
-export const SYSTEM: Actor = { kind: 'system', id: null };
+export const SYSTEM: Actor = { kind: 'system', id: null, name: null };
 
 /**
  * What every change takes as its first argument: who acts, in which transaction, and for most, in which tenant.

@@ -20,6 +20,7 @@ import { Migration018Traces } from './migrations/018-traces.ts';
 import { Migration019SentRequests } from './migrations/019-sent-requests.ts';
 import { Migration020Outages } from './migrations/020-outages.ts';
 import { Migration021IdempotencyKeys } from './migrations/021-idempotency-keys.ts';
+import { Migration022AuditLog } from './migrations/022-audit-log.ts';
 
 export interface NamedMigration {
   name: string;
@@ -51,4 +52,5 @@ export const MIGRATIONS: NamedMigration[] = [
   { name: '019-sent-requests', class: Migration019SentRequests },
   { name: '020-outages', class: Migration020Outages },
   { name: '021-idempotency-keys', class: Migration021IdempotencyKeys },
+  { name: '022-audit-log', class: Migration022AuditLog },
 ];

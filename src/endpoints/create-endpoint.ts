@@ -1,5 +1,7 @@
 import { LockMode } from '@mikro-orm/core';
 import { validate as isUuid, v7 as uuidv7 } from 'uuid';
+import { audit } from '../audit/audit.ts';
+import { given } from '../audit/changes.ts';
 import type { TenantRef } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import { inTransaction, openGate, PUBLISHED } from '../engine/engine.ts';
@@ -7,6 +9,7 @@ import { conflict, invalid, Refusal } from '../errors/refusal.ts';
 import { organizationOf } from '../organizations/find-organizations.ts';
 import { DEFAULT_PROFILE, PROFILES } from '../profiles/profiles.ts';
 import { Source } from '../sources/source-entities.ts';
+import { auditedFields, endpointTarget, readGate } from './endpoint-audit.ts';
 import type { EndpointContext } from './endpoint-checks.ts';
 import { checkEventTypes, checkRules, checkUrl } from './endpoint-checks.ts';
 import { Endpoint } from './endpoint-entities.ts';
@@ -105,6 +108,8 @@ export async function prepareCreation(context: EndpointContext, input: NewEndpoi
       maxConcurrency: input.maxConcurrency ?? 32,
       rateLimit: input.rateLimit ?? null,
     });
+    const fields = await auditedFields(tx.db, created, await readGate(tx.db, created));
+    await audit(tx, 'endpoint.create', endpointTarget(created), given(fields));
     return { endpoint: created, secret };
   };
 }

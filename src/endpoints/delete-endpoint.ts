@@ -1,14 +1,22 @@
+import { audit } from '../audit/audit.ts';
+import { changesBetween } from '../audit/changes.ts';
 import type { Context, TenantContext } from '../context/context.ts';
-import { beginTasks, closeGates, inTransaction, lockTenant } from '../engine/engine.ts';
-import type { Endpoint } from './endpoint-entities.ts';
+import { afterCommit, beginTasks, closeGates, inTransaction, lockTenant } from '../engine/engine.ts';
+import { auditedFields, endpointTarget, readGate } from './endpoint-audit.ts';
+import { Endpoint } from './endpoint-entities.ts';
 
 /** Also gives up every delivery that still waits for it. */
-export async function deleteEndpoint(context: TenantContext, { key }: Endpoint): Promise<void> {
-  await inTransaction(context, async (tx) => {
+export function deleteEndpoint(context: TenantContext, { key }: Endpoint): Promise<void> {
+  return inTransaction(context, async (tx) => {
+    const { db } = tx;
     await lockTenant(tx);
+    const endpoint = await db.em.findOne(Endpoint, { key, deletedAt: null }, { refresh: true });
+    if (!endpoint) return;
+    const fields = await auditedFields(db, endpoint, await readGate(db, endpoint));
+    await audit(tx, 'endpoint.delete', endpointTarget(endpoint), changesBetween(fields, {}));
     await markDeleted(tx, [key]);
+    await afterCommit(tx, (outside) => beginTasks(outside, key));
   });
-  await beginTasks(context, key);
 }
 
 /** Forgets the endpoints' secrets, and stops all sending to them. The caller has locked their tenants. */

@@ -1,15 +1,11 @@
 import { z } from 'zod';
+import { audit } from '../audit/audit.ts';
+import { given } from '../audit/changes.ts';
 import type { TenantContext } from '../context/context.ts';
-import {
-  beginTasks,
-  inTransaction,
-  PUBLISHED,
-  startTask,
-  type Task,
-  type TimeRange,
-} from '../engine/engine.ts';
+import { inTransaction, PUBLISHED, startTask, type Task, type TimeRange } from '../engine/engine.ts';
 import { text } from '../input/text.ts';
 import { time, timeRange } from '../input/time.ts';
+import { endpointTarget } from './endpoint-audit.ts';
 import type { EndpointContext } from './endpoint-checks.ts';
 import type { Endpoint } from './endpoint-entities.ts';
 
@@ -25,9 +21,12 @@ export const rangeReplay = timeRange.safeExtend({
   eventType: text(200).min(1).optional().describe('Only events of this type.'),
 });
 
-async function start(context: TenantContext, { key }: Endpoint, task: Task): Promise<void> {
-  await inTransaction(context, (tx) => startTask(tx, key, task));
-  await beginTasks(context, key);
+function start(context: TenantContext, endpoint: Endpoint, task: Task): Promise<void> {
+  const { kind, ...asked } = task;
+  return inTransaction(context, async (tx) => {
+    await startTask(tx, endpoint.key, task);
+    await audit(tx, `endpoint.${kind}`, endpointTarget(endpoint), given(asked));
+  });
 }
 
 /** Starts the background task that catches the endpoint up on waiting retries, and missed and abandoned events. */

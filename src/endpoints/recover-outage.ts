@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { audit } from '../audit/audit.ts';
+import { given } from '../audit/changes.ts';
 import type { Context } from '../context/context.ts';
 import {
   beginOutageRecovery,
@@ -37,7 +39,13 @@ export async function recoverFromOutage(
 ): Promise<OutageTotals> {
   if (outage.organizationId) await requireOrganization(context.db, outage.organizationId);
   if (dryRun) return totalsOf(await findOutageEndpoints(context.db, outage));
-  const endpoints = await inTransaction(context, (tx) => startOutageRecovery(tx, outage));
+  const endpoints = await inTransaction(context, async (tx) => {
+    const taken = await startOutageRecovery(tx, outage);
+    const { organizationId, ...range } = outage;
+    const target = { id: outage.since.toISOString(), organizationId };
+    await audit(tx, 'outage.recover', target, given({ ...range, ...totalsOf(taken) }));
+    return taken;
+  });
   await beginOutageRecovery(context, endpoints);
   return totalsOf(endpoints);
 }

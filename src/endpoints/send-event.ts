@@ -1,10 +1,13 @@
 import { v7 as uuidv7 } from 'uuid';
+import { audit } from '../audit/audit.ts';
+import { given } from '../audit/changes.ts';
 import type { TenantContext } from '../context/context.ts';
 import { inTransaction, PUBLISHED, queueEvent, queuePing, storeUnrouted } from '../engine/engine.ts';
 import { conflict, invalid, notFound } from '../errors/refusal.ts';
 import { eventErased } from '../events/erased-event.ts';
 import { findEvent } from '../events/find-events.ts';
 import { PING_TYPE, pingIsSentOnce } from '../events/ping-event.ts';
+import { endpointTarget } from './endpoint-audit.ts';
 import type { EndpointContext } from './endpoint-checks.ts';
 import type { Endpoint } from './endpoint-entities.ts';
 
@@ -18,7 +21,7 @@ const NOT_SENT = { erased: eventErased, ping: pingIsSentOnce, not_found: () => n
 
 /** Queues a stored event for one endpoint, whatever it subscribes to, but only from its own source. */
 export function sendEvent(context: TenantContext, endpoint: Endpoint, eventId: string): Promise<Sent> {
-  return send(context, endpoint, eventId, 'send');
+  return inTransaction(context, (tx) => send(tx, endpoint, eventId, 'send'));
 }
 
 /** Makes an event of a type's example, and queues it for this endpoint alone. */
@@ -32,7 +35,9 @@ export async function sendExample(context: EndpointContext, endpoint: Endpoint, 
   refuseBehindSource(endpoint);
   const { example } = await context.catalog.require(type, 'type');
   if (example === null) throw invalid('type', `The catalog has no example of ${type} to send.`);
-  return send(context, endpoint, await storeMadeUp(context, type, example), 'test');
+  return inTransaction(context, async (tx) =>
+    send(tx, endpoint, await storeMadeUp(tx, type, example), 'test'),
+  );
 }
 
 /** Queues one attempt that goes whatever the endpoint's state, and changes nothing of that. */
@@ -41,9 +46,14 @@ export async function pingEndpoint(context: TenantContext, endpoint: Endpoint): 
   return inTransaction(context, async (tx) => {
     const eventId = await storeMadeUp(tx, PING_TYPE, JSON.stringify({ endpointId: endpoint.id }));
     const queued = await queuePing(tx, endpoint.key, eventId);
-    if ('deliveryId' in queued) return { eventId, deliveryId: queued.deliveryId, status: 'pending' };
-    if (queued.refused === 'not_found') throw notFound('endpoint');
-    throw conflict('organization_suspended', 'Nothing is sent while the organization is suspended.');
+    if ('refused' in queued) {
+      throw queued.refused === 'not_found'
+        ? notFound('endpoint')
+        : conflict('organization_suspended', 'Nothing is sent while the organization is suspended.');
+    }
+    const { deliveryId } = queued;
+    await audit(tx, 'endpoint.ping', endpointTarget(endpoint), given({ deliveryId }));
+    return { eventId, deliveryId, status: 'pending' };
   });
 }
 
@@ -56,7 +66,15 @@ async function send(
   const event = await findEvent(context.db, context.tenant, eventId, endpoint.sourceKey);
   const queued = await queueEvent(context, endpoint.key, event.key, cause);
   if ('refused' in queued) throw NOT_SENT[queued.refused]();
-  return { eventId, deliveryId: queued.deliveryId, status: 'pending' };
+  const { deliveryId } = queued;
+  // The event's id is left out, because it must go with the event.
+  await audit(
+    context,
+    `endpoint.${cause}`,
+    endpointTarget(endpoint),
+    given({ deliveryId, eventType: event.type }),
+  );
+  return { eventId, deliveryId, status: 'pending' };
 }
 
 function refuseBehindSource({ sourceKey }: Endpoint): void {

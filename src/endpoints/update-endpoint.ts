@@ -1,17 +1,20 @@
+import { audit } from '../audit/audit.ts';
+import { changesBetween, type Fields } from '../audit/changes.ts';
 import { originOf } from '../egress/target-url.ts';
-import { changeGate, inTransaction, lockTenant } from '../engine/engine.ts';
+import { changeGate, type Gate, inTransaction } from '../engine/engine.ts';
 import { invalid } from '../errors/refusal.ts';
 import { organizationOf } from '../organizations/find-organizations.ts';
 import { PROFILES } from '../profiles/profiles.ts';
 import { openHeaders } from '../secrets/sealed-headers.ts';
 import { loadSourceIds } from '../sources/source-ids.ts';
 import type { EndpointWrite, SavedEndpoint } from './create-endpoint.ts';
+import { auditedFields, endpointTarget, readGate } from './endpoint-audit.ts';
 import { checkEventTypes, checkRules, checkUrl, type EndpointContext } from './endpoint-checks.ts';
 import type { Endpoint } from './endpoint-entities.ts';
 import { takeHeaders } from './endpoint-headers.ts';
 import type { EndpointChange } from './endpoint-input.ts';
 import { rotateSecret } from './endpoint-secret.ts';
-import { findEndpoint } from './find-endpoints.ts';
+import { findEndpoint, lockEndpoint } from './find-endpoints.ts';
 
 /** Changes only the fields given. `secret` is in the result only if it was rotated. */
 export async function updateEndpoint(
@@ -22,7 +25,7 @@ export async function updateEndpoint(
   return inTransaction(context, await prepareUpdate(context, id, change));
 }
 
-/** Makes the slow checks, and returns the write for a transaction to run. */
+/** Makes the slow checks, which should hold no lock, and returns the write for a transaction to run. */
 export async function prepareUpdate(
   context: EndpointContext,
   id: string,
@@ -48,8 +51,18 @@ export async function prepareUpdate(
   }
 
   return async (tx) => {
-    await lockTenant(tx);
-    const endpoint = await findEndpoint(tx.db, tenant, id);
+    const endpoint = await lockEndpoint(tx, id);
+    const fieldsWith = (gate: Gate): Promise<Fields> =>
+      auditedFields(
+        tx.db,
+        endpoint,
+        gate,
+        change.headers ? openHeaders(keyring, endpoint.sealedHeaders) : [],
+      );
+    const gate = await readGate(tx.db, endpoint);
+    const { active: wasActive, failures } = gate;
+    const fieldsBefore = await fieldsWith(gate);
+
     const secret = rotateSecret(keyring, endpoint, change);
     const { url, description, retrySchedule, filter, ignoreChangesTo, transform } = change;
     assignGiven(endpoint, {
@@ -66,6 +79,12 @@ export async function prepareUpdate(
     });
     const { isActive: active, paused, autoResume, ordered, maxConcurrency, rateLimit } = change;
     await changeGate(tx, endpoint.key, { active, paused, autoResume, ordered, maxConcurrency, rateLimit });
+    await tx.db.em.flush();
+
+    const changes = changesBetween(fieldsBefore, await fieldsWith(await readGate(tx.db, endpoint)));
+    // Switching counts even with the same value: off ends the probes, and on forgets the failures.
+    if (active === false || (active && failures > 0)) changes.isActive = { before: wasActive, after: active };
+    await audit(tx, 'endpoint.update', endpointTarget(endpoint), changes);
     return { endpoint, secret };
   };
 }

@@ -25,9 +25,9 @@ export {
   type OutageEndpoint,
   startOutageRecovery,
 } from './recover/outage-recovery.ts';
-export { queueAgain, queueEvent, queuePing } from './recover/send-again.ts';
+export { queueAgain, queueEvent, queuePing, type ResendObstacle } from './recover/send-again.ts';
 export { withdrawEvents } from './recover/withdraw-events.ts';
-export { type EngineContext, inTransaction } from './shared/engine-context.ts';
+export { afterCommit, type EngineContext, inTransaction } from './shared/engine-context.ts';
 export { DISABLED_BY, Gate } from './shared/gate.ts';
 export type { Enqueue, Job } from './shared/jobs.ts';
 export { lockTenant, lockTenantsToDelete } from './shared/lock-tenants.ts';

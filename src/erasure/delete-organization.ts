@@ -1,4 +1,6 @@
 import { LockMode } from '@mikro-orm/core';
+import { audit } from '../audit/audit.ts';
+import { changesBetween } from '../audit/changes.ts';
 import type { Context } from '../context/context.ts';
 import { markDeleted } from '../endpoints/delete-endpoint.ts';
 import { inTransaction, lockTenantsToDelete } from '../engine/engine.ts';
@@ -9,7 +11,7 @@ import { ApiKey, Organization } from '../organizations/organization-entities.ts'
 export function deleteOrganization(context: Context, id: string): Promise<void> {
   return inTransaction(context, async (tx) => {
     const { db } = tx;
-    await requireOrganization(db, id, LockMode.PESSIMISTIC_WRITE);
+    const { name, externalId } = await requireOrganization(db, id, LockMode.PESSIMISTIC_WRITE);
     const tenantKeys = await lockTenantsToDelete(db, id);
     const endpoints = await db.sql<{ key: number }>(
       'select key from endpoints where tenant_key = any($1) and deleted_at is null',
@@ -21,5 +23,7 @@ export function deleteOrganization(context: Context, id: string): Promise<void> 
     );
     await db.em.nativeDelete(ApiKey, { tenantKey: tenantKeys });
     await db.em.nativeDelete(Organization, { id });
+    // This entry is not the organization's own, so it stays when those go.
+    await audit(tx, 'organization.delete', { id, name }, changesBetween({ name, externalId }, {}));
   });
 }

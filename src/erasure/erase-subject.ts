@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { audit, continueEntry } from '../audit/audit.ts';
 import type { TenantContext } from '../context/context.ts';
 import { ERASED_DATA, inTransaction, lockTenant, withdrawEvents } from '../engine/engine.ts';
 import { text } from '../input/text.ts';
@@ -25,24 +26,38 @@ interface Found {
   state: 'whole' | 'erased' | 'spared';
 }
 
-function eraseEvents(context: TenantContext, eventKeys: number[]): Promise<void> {
-  return inTransaction(context, async (tx) => {
-    await lockTenant(tx);
-    await tx.db.sql(
-      'update events set erased_at = now(), data = $2, changes = null, client = null, original = null where key = any($1)',
-      [eventKeys, ERASED_DATA],
-    );
-    await withdrawEvents(tx, tx.tenant.key, eventKeys);
-  });
+async function eraseEvents(tx: TenantContext, eventKeys: number[]): Promise<void> {
+  await lockTenant(tx);
+  await tx.db.sql(
+    'update events set erased_at = now(), data = $2, changes = null, client = null, original = null where key = any($1)',
+    [eventKeys, ERASED_DATA],
+  );
+  await withdrawEvents(tx, tx.tenant.key, eventKeys);
 }
 
-/** Each batch commits by itself, so a call that is cut short is finished by making it again. */
+/**
+ * Each batch commits by itself, with the counts so far in the call's audit entry. So a call that is cut short
+ * says what it did, and is finished by making it again.
+ */
 export async function eraseSubject(
   context: TenantContext,
   subject: string,
 ): Promise<z.output<typeof erasureView>> {
   const { db, tenant } = context;
-  const result = { subject, erased: 0, spared: 0 };
+  const counts = { whole: 0, erased: 0, spared: 0 };
+  let entry: string | undefined;
+  const eraseBatch = (keys: number[]): Promise<void> =>
+    inTransaction(context, async (tx) => {
+      if (keys.length > 0) await eraseEvents(tx, keys);
+      counts.whole += keys.length;
+      const changes = {
+        erased: { before: counts.erased, after: counts.erased + counts.whole },
+        spared: { before: null, after: counts.spared },
+      };
+      if (entry) await continueEntry(tx, entry, changes);
+      else entry = await audit(tx, 'erasure.create', { id: tenant.id }, changes);
+    });
+
   for (let after = 0; ; ) {
     // `+ 0` leaves the index of subjects as the only way in. A retired type still has its row.
     const found = await db.sql<Found>(
@@ -54,14 +69,16 @@ export async function eraseSubject(
        order by events.key + 0 limit $4`,
       [[subject], tenant.key, after, SEARCH_SIZE],
     );
-    const keys = found.filter(({ state }) => state === 'whole').map(({ key }) => key);
-    for (let at = 0; at < keys.length; at += BATCH_SIZE) {
-      await eraseEvents(context, keys.slice(at, at + BATCH_SIZE));
-    }
+    const keys: number[] = [];
     for (const { state, key } of found) {
-      result[state === 'spared' ? 'spared' : 'erased'] += 1;
+      if (state === 'whole') keys.push(key);
+      else counts[state] += 1;
       after = key;
     }
-    if (found.length < SEARCH_SIZE) return result;
+    // Even with nothing to erase, the entry shows that it was asked for.
+    do await eraseBatch(keys.splice(0, BATCH_SIZE));
+    while (keys.length > 0);
+    if (found.length < SEARCH_SIZE)
+      return { subject, erased: counts.erased + counts.whole, spared: counts.spared };
   }
 }

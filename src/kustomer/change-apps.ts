@@ -1,11 +1,11 @@
 import { LockMode } from '@mikro-orm/core';
 import type { EndpointWrite } from '../endpoints/create-endpoint.ts';
 import { prepareCreation } from '../endpoints/create-endpoint.ts';
-import { markDeleted } from '../endpoints/delete-endpoint.ts';
+import { deleteEndpoint } from '../endpoints/delete-endpoint.ts';
 import type { EndpointContext } from '../endpoints/endpoint-checks.ts';
 import type { Endpoint } from '../endpoints/endpoint-entities.ts';
 import { prepareUpdate } from '../endpoints/update-endpoint.ts';
-import { beginTasks, inTransaction, lockTenant } from '../engine/engine.ts';
+import { inTransaction, lockTenant } from '../engine/engine.ts';
 import { notFound, Refusal } from '../errors/refusal.ts';
 import { organizationOf } from '../organizations/find-organizations.ts';
 import { asEndpointChange, asNewEndpoint, inWebhookTerms } from './change-webhooks.ts';
@@ -34,18 +34,12 @@ export async function putApp(
       if (!(await lockIfUnchanged(tx, app, existing))) return undefined;
       // Only now is a refusal sure to be about the app as it is.
       const writes = await Promise.all(prepared);
-      await markDeleted(
-        tx,
-        dropped.map(({ key }) => key),
-      );
+      for (const webhook of dropped) await deleteEndpoint(tx, webhook);
       const results = [];
       for (const write of writes) results.push(await write(tx));
       return results;
     });
-    if (!written) continue;
-
-    for (const { key } of dropped) await beginTasks(context, key);
-    return written.map(({ endpoint }) => endpoint);
+    if (written) return written.map(({ endpoint }) => endpoint);
   }
   throw new Refusal('unavailable', 'Other calls keep changing this app. Try again shortly.');
 }

@@ -1,31 +1,40 @@
+import { audit } from '../audit/audit.ts';
+import { given } from '../audit/changes.ts';
 import type { TenantContext } from '../context/context.ts';
-import { queueAgain } from '../engine/engine.ts';
+import { inTransaction, queueAgain, type ResendObstacle } from '../engine/engine.ts';
 import { conflict, notFound } from '../errors/refusal.ts';
 import { eventErased } from '../events/erased-event.ts';
 import { pingIsSentOnce } from '../events/ping-event.ts';
 
 /** A replay starts a full fresh set of attempts. A retry makes a failed delivery's next attempt now. */
-export async function resendDelivery(
-  context: TenantContext,
-  id: string,
-  how: 'replay' | 'retry',
-): Promise<void> {
-  const obstacle = await queueAgain(context, context.tenant.key, id, how);
+export function resendDelivery(context: TenantContext, id: string, how: 'replay' | 'retry'): Promise<void> {
+  return inTransaction(context, async (tx) => {
+    const obstacle = await queueAgain(tx, tx.tenant.key, id, how);
+    if (obstacle) throw refusalFor(obstacle);
+    const [delivery] = await tx.db.sql<{ id: string; name: string; endpointId: string }>(
+      `select id, event_type as name, (select id from endpoints where key = endpoint_key) as "endpointId"
+       from deliveries where id = $1`,
+      [id],
+    );
+    if (!delivery) throw notFound('delivery');
+    await audit(tx, `delivery.${how}`, delivery, given({ endpointId: delivery.endpointId }));
+  });
+}
+
+function refusalFor(obstacle: ResendObstacle): Error {
   switch (obstacle) {
-    case undefined:
-      return;
     case 'not_found':
-      throw notFound('delivery');
+      return notFound('delivery');
     case 'erased':
-      throw eventErased();
+      return eventErased();
     case 'ping':
-      throw pingIsSentOnce();
+      return pingIsSentOnce();
     case 'endpoint_deleted':
-      throw conflict('endpoint_deleted', "This delivery's endpoint has been deleted.");
+      return conflict('endpoint_deleted', "This delivery's endpoint has been deleted.");
     case 'delivering':
-      throw conflict('delivery_in_flight', 'An attempt is in flight. Wait for its result.');
+      return conflict('delivery_in_flight', 'An attempt is in flight. Wait for its result.');
     default:
-      throw conflict(
+      return conflict(
         'delivery_not_failed',
         `Only a failed delivery can be retried, and this one is ${obstacle}.`,
       );

@@ -2,6 +2,8 @@ import { hash, randomBytes } from 'node:crypto';
 import { LockMode } from '@mikro-orm/core';
 import { v7 as uuidv7 } from 'uuid';
 import { z } from 'zod';
+import { audit, type Target } from '../audit/audit.ts';
+import { changesBetween, given } from '../audit/changes.ts';
 import type { Context, DatabaseContext } from '../context/context.ts';
 import { ENVIRONMENTS, type TenantRef } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
@@ -37,10 +39,11 @@ export function hashKey(key: string): string {
 
 /** The answer is the only place where the key itself ever appears. */
 export function createApiKey(
-  { db, settings }: Context,
+  context: Context,
   organizationId: string,
   { environment, scopes, name = null }: z.infer<typeof newApiKey>,
 ): Promise<ApiKeyView & { key: string }> {
+  const { db, settings } = context;
   const start = `${settings.KEY_PREFIX}_${environment}_`;
   const key = start + randomBytes(24).toString('hex');
   return db.transaction(async (tx) => {
@@ -57,7 +60,14 @@ export function createApiKey(
       createdAt: new Date(),
     };
     await tx.em.insert(ApiKey, row);
-    return { ...present(row, tenant), key };
+    const view = present(row, tenant);
+    await audit(
+      { ...context, db: tx },
+      'api_key.create',
+      targetOf(view, organizationId),
+      given({ scopes: view.scopes }),
+    );
+    return { ...view, key };
   });
 }
 
@@ -76,14 +86,28 @@ export async function listApiKeys(
   return mapPage(page, (row) => present(row, tenants.get(row.tenantKey) as KeyTenant));
 }
 
-export async function revokeApiKey(
-  { db }: DatabaseContext,
-  organizationId: string,
-  id: string,
-): Promise<void> {
-  const tenants = await tenantsByKey(db, organizationId);
-  const deleted = await db.em.nativeDelete(ApiKey, { id, tenantKey: [...tenants.keys()] });
-  if (deleted === 0) throw notFound('API key');
+export function revokeApiKey(context: DatabaseContext, organizationId: string, id: string): Promise<void> {
+  return context.db.transaction(async (db) => {
+    const tenants = await tenantsByKey(db, organizationId);
+    const row = await db.em.findOne(
+      ApiKey,
+      { id, tenantKey: [...tenants.keys()] },
+      { lockMode: LockMode.PESSIMISTIC_WRITE },
+    );
+    if (!row) throw notFound('API key');
+    await db.em.nativeDelete(ApiKey, { id });
+    const view = present(row, tenants.get(row.tenantKey) as KeyTenant);
+    await audit(
+      { ...context, db },
+      'api_key.revoke',
+      targetOf(view, organizationId),
+      changesBetween({ scopes: view.scopes }, {}),
+    );
+  });
+}
+
+function targetOf({ id, name, hint, environment }: ApiKeyView, organizationId: string): Target {
+  return { id, name: name || hint, organizationId, environment };
 }
 
 async function tenantsByKey(db: Session, organizationId: string): Promise<Map<number, KeyTenant>> {

@@ -1,5 +1,7 @@
 import { LockMode } from '@mikro-orm/core';
 import { v7 as uuidv7 } from 'uuid';
+import { audit, type Target } from '../audit/audit.ts';
+import { changesBetween, type Fields, given } from '../audit/changes.ts';
 import type { Context, DatabaseContext } from '../context/context.ts';
 import { ENVIRONMENTS } from '../context/context.ts';
 import { isUniqueViolation } from '../db/database-errors.ts';
@@ -11,7 +13,7 @@ import type { NewOrganization, OrganizationChange } from './organization-input.t
 import type { StoredRates } from './rate-limits.ts';
 
 export function createOrganization(
-  { db }: DatabaseContext,
+  context: DatabaseContext,
   input: NewOrganization,
 ): Promise<OrganizationView> {
   const { name, plan = 'growth', externalId = null, alertEmails = [], allowPrivateTargets = [] } = input;
@@ -24,7 +26,7 @@ export function createOrganization(
     environment,
   })).sort((a, b) => (a.id < b.id ? -1 : 1));
 
-  return db.transaction(async (tx) => {
+  return context.db.transaction(async (tx) => {
     const row = { id, name, plan, externalId, suspended: false, alertEmails, allowPrivateTargets };
     await tx.em
       .insert(Organization, { ...row, ...ratesOf(input), createdAt: now, updatedAt: now })
@@ -36,7 +38,14 @@ export function createOrganization(
         throw conflict('tenant_id_taken', `${field} is already the id of another tenant.`, field);
       });
     }
-    return getOrganization(tx, id);
+    const created = await getOrganization(tx, id);
+    await audit(
+      { ...context, db: tx },
+      'organization.create',
+      targetOf(created),
+      given(auditedFields(created)),
+    );
+    return created;
   });
 }
 
@@ -48,7 +57,7 @@ export function updateOrganization(
   return inTransaction(context, async (tx) => {
     const { db } = tx;
     const organization = await requireOrganization(db, id, LockMode.PESSIMISTIC_WRITE);
-    const wasSuspended = organization.suspended;
+    const before = await getOrganization(db, id);
     const { rateLimit: _, ...columns } = change;
     db.em.assign(
       organization,
@@ -56,9 +65,24 @@ export function updateOrganization(
       { ignoreUndefined: true },
     );
     await db.em.flush().catch(refuseTakenExternalId);
-    if (organization.suspended !== wasSuspended) await suspendGates(tx, id, organization.suspended);
-    return getOrganization(db, id);
+    if (organization.suspended !== before.suspended) await suspendGates(tx, id, organization.suspended);
+    const after = await getOrganization(db, id);
+    await audit(
+      tx,
+      'organization.update',
+      targetOf(after),
+      changesBetween(auditedFields(before), auditedFields(after)),
+    );
+    return after;
   });
+}
+
+function targetOf({ id, name }: OrganizationView): Target {
+  return { id, name, organizationId: id };
+}
+
+function auditedFields({ id, createdAt, updatedAt, ...settings }: OrganizationView): Fields {
+  return settings;
 }
 
 function ratesOf({ rateLimit }: OrganizationChange): StoredRates {

@@ -13,6 +13,7 @@ export interface KnownTenant extends TenantRef {
 
 export interface KeyHolder {
   keyId: string;
+  keyName: string | null;
   tenant: KnownTenant;
   scopes: Scope[];
 }
@@ -39,12 +40,13 @@ export class Directory {
   keyHolder(token: string): Promise<KeyHolder | undefined> {
     const hash = hashKey(token);
     return this.#keys.get(hash, async () => {
-      const [row] = await this.#db.sql<TenantRow & { keyId: string; scopes: Scope[] }>(
-        `select ${TENANT}, k.id as "keyId", k.scopes from api_keys k join tenants t on t.key = k.tenant_key
+      const [row] = await this.#db.sql<TenantRow & Omit<KeyHolder, 'tenant'>>(
+        `select ${TENANT}, k.id as "keyId", k.name as "keyName", k.scopes
+         from api_keys k join tenants t on t.key = k.tenant_key
          join organizations o on o.id = t.organization_id where k.hash = $1`,
         [hash],
       );
-      return row && { keyId: row.keyId, tenant: known(row), scopes: row.scopes };
+      return row && { keyId: row.keyId, keyName: row.keyName, tenant: known(row), scopes: row.scopes };
     });
   }
 

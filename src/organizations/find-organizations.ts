@@ -31,7 +31,7 @@ export async function requireOrganization(
   id: string,
   lockMode?: LockMode.PESSIMISTIC_READ | LockMode.PESSIMISTIC_WRITE,
 ): Promise<Organization> {
-  const organization = await db.em.findOne(Organization, { id }, { lockMode });
+  const organization = await db.em.findOne(Organization, { id }, { lockMode, refresh: true });
   if (!organization) throw notFound('organization');
   return organization;
 }

@@ -1,5 +1,8 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { DatabaseContext } from '../context/context.ts';
+import { v7 as uuidv7 } from 'uuid';
+import { audit } from '../audit/audit.ts';
+import { given } from '../audit/changes.ts';
+import type { Actor, DatabaseContext, TenantContext, TenantRef } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import { Refusal } from '../errors/refusal.ts';
 import { hashKey } from '../organizations/api-keys.ts';
@@ -12,15 +15,19 @@ type Kind = keyof typeof LIFETIME_SECONDS;
 
 /** What a link or a browser session allows, and the credential that it ends with. */
 export interface Grant {
-  /** Null for the operator's own pages. */
-  tenantKey: number | null;
+  /** Names it in the audit log. A session takes the id of what it came from. An older release gave none. */
+  id?: string | null;
+  /** Whom the link was made for. */
+  user?: string | null;
   scopes: PortalScope[];
   issuer: { keyHash: string } | { adminToken: string };
   /** The hash of the operator's session that opened this one, which ends with it too. */
-  openedBy?: string | undefined;
+  openedBy?: string | null | undefined;
 }
 
 export interface StoredGrant extends Grant {
+  /** Null for the operator's own pages. */
+  tenantKey: number | null;
   tokenHash: string;
   flashPath: string | null;
 }
@@ -30,22 +37,68 @@ type Row = Omit<StoredGrant, 'issuer'> & { keyHash: string | null; adminProof: s
 const proofOf = (token: string, adminToken: string): string =>
   createHmac('sha256', token).update(adminToken).digest('hex');
 
-/** Returns the grant's token, of which only a hash is stored. */
-export async function issueGrant(
-  { db }: DatabaseContext,
+/** Only a hash of the token is stored. */
+interface Issued {
+  token: string;
+  expiresAt: Date;
+}
+
+/** Who acts in a session. The operator stays the operator in a portal that it has opened. */
+export function actorOf({
+  id = null,
+  user = null,
+  tenantKey,
+  openedBy,
+}: Grant & Pick<StoredGrant, 'tenantKey'>): Actor {
+  return { kind: tenantKey === null || openedBy ? 'admin' : 'portal', id, name: user };
+}
+
+export function issueLink(
+  context: TenantContext,
+  link: Pick<Grant, 'user' | 'scopes' | 'issuer'>,
+): Promise<Issued> {
+  const id = uuidv7();
+  return context.db.transaction(async (db) => {
+    const issued = await store(db, 'link', { ...link, id, tenantKey: context.tenant.key });
+    await audit(
+      { ...context, db },
+      'portal.create_link',
+      { id, name: link.user },
+      given({ scopes: link.scopes }),
+    );
+    return issued;
+  });
+}
+
+/** Signs in to a tenant's portal, or with null to the operator's pages. Who acts follows from the grant. */
+export function issueSession(db: Session, tenant: TenantRef | null, from: Grant): Promise<Issued> {
+  const grant = { ...from, id: from.id ?? uuidv7(), tenantKey: tenant?.key ?? null };
+  const { id, user: name, scopes } = grant;
+  return db.transaction(async (tx) => {
+    const issued = await store(tx, 'session', grant);
+    const context = { db: tx, actor: actorOf(grant), tenant: tenant ?? undefined };
+    if (tenant) await audit(context, 'portal.sign_in', { id, name }, given({ scopes }));
+    else await audit(context, 'operator.sign_in', { id });
+    return issued;
+  });
+}
+
+async function store(
+  db: Session,
   kind: Kind,
-  { tenantKey, scopes, issuer, openedBy }: Grant,
-): Promise<{ token: string; expiresAt: Date }> {
+  { id, user, tenantKey, scopes, issuer, openedBy }: Grant & Pick<StoredGrant, 'tenantKey'>,
+): Promise<Issued> {
   const token = randomBytes(32).toString('base64url');
   const [keyHash, proof] =
     'keyHash' in issuer ? [issuer.keyHash, null] : [null, proofOf(token, issuer.adminToken)];
   const [row] = await db.sql<{ expires: string }>(
-    `insert into portal_grants (token_hash, kind, tenant_key, scopes, key_hash, admin_proof, expires_at, opened_by)
-     select $1, $2, $3, $4, $5, $6, now() + $7 * interval '1 s', $8
+    `insert into portal_grants (token_hash, kind, tenant_key, scopes, key_hash, admin_proof, expires_at, opened_by,
+       id, user_name)
+     select $1, $2, $3, $4, $5, $6, now() + $7 * interval '1 s', $8, $9, $10
      where ($5::text is null or exists(select from api_keys where hash = $5 for key share))
        and ($8::text is null or exists(select from portal_grants where token_hash = $8 for key share))
      returning to_json(expires_at) as expires`,
-    [hashKey(token), kind, tenantKey, scopes, keyHash, proof, LIFETIME_SECONDS[kind], openedBy],
+    [hashKey(token), kind, tenantKey, scopes, keyHash, proof, LIFETIME_SECONDS[kind], openedBy, id, user],
   );
   if (!row) {
     const reason = openedBy ? 'You have signed out.' : 'This key is not valid. It may have been revoked.';
@@ -61,7 +114,7 @@ export async function presentGrant(
   { kind, token, tenantKey }: { kind: Kind; token: string; tenantKey: number | null },
 ): Promise<StoredGrant | undefined> {
   const columns = `token_hash as "tokenHash", tenant_key as "tenantKey", scopes, key_hash as "keyHash",
-    admin_proof as "adminProof", flash_path as "flashPath"`;
+    admin_proof as "adminProof", flash_path as "flashPath", id, user_name as "user", opened_by as "openedBy"`;
   const rows = `portal_grants
     where token_hash = $1 and kind = $2 and tenant_key is not distinct from $3 and expires_at > now()`;
   const [row] = await db.sql<Row>(
@@ -75,8 +128,17 @@ export async function presentGrant(
   return adminToken ? { ...grant, issuer: { adminToken } } : undefined;
 }
 
-export async function endGrant({ db }: DatabaseContext, { tokenHash }: StoredGrant): Promise<void> {
-  await db.sql('delete from portal_grants where token_hash = $1', [tokenHash]);
+export function endGrant(
+  context: DatabaseContext,
+  { tokenHash, tenantKey, id, user }: StoredGrant,
+): Promise<void> {
+  return context.db.transaction(async (db) => {
+    const [ended] = await db.sql('delete from portal_grants where token_hash = $1 returning kind', [
+      tokenHash,
+    ]);
+    const action = tenantKey === null ? 'operator.sign_out' : 'portal.sign_out';
+    if (ended) await audit({ ...context, db }, action, { id: id ?? uuidv7(), name: user });
+  });
 }
 
 export async function purgeGrants(db: Session): Promise<void> {

@@ -1,4 +1,5 @@
 import { purgeIncidents } from '../alerts/incidents.ts';
+import { purgeAuditEntries } from '../audit/purge-entries.ts';
 import type { Session } from '../db/database.ts';
 import { withoutScans } from '../db/index-walk.ts';
 import { forgetUnusedTemplates } from '../engine/engine.ts';
@@ -31,6 +32,7 @@ export async function purge(db: Session, retentionMs: number, stopping?: AbortSi
   await forgetUnusedTemplates(db);
   await purgeIncidents(db, retentionMs);
   await purgeGrants(db);
+  await purgeAuditEntries(db);
   await forgetDeleted(db);
   return run.total;
 }

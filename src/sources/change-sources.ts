@@ -1,6 +1,9 @@
 import { LockMode } from '@mikro-orm/core';
 import { v7 as uuidv7 } from 'uuid';
+import { audit } from '../audit/audit.ts';
+import { changesBetween, type Fields, given, hidden } from '../audit/changes.ts';
 import type { TenantContext } from '../context/context.ts';
+import { afterCommit, inTransaction } from '../engine/engine.ts';
 import { conflict, invalid } from '../errors/refusal.ts';
 import { organizationOf } from '../organizations/find-organizations.ts';
 import { PROFILES, type ProfileName } from '../profiles/profiles.ts';
@@ -20,18 +23,28 @@ function sealSecret(keyring: Keyring, profile: ProfileName, secret: string): str
   return keyring.seal(secret);
 }
 
+function auditedFields({ name, profile, sealedSecret, expectEventsEvery }: Source): Fields {
+  return { name, profile, secret: hidden(sealedSecret), expectEventsEvery };
+}
+
+/** Until the transaction ends, nobody else changes the source. */
+export function lockSource({ db, tenant }: TenantContext, id: string): Promise<Source> {
+  return findSource(db, tenant, id, LockMode.PESSIMISTIC_WRITE);
+}
+
 export function createSource(
-  { db, keyring, tenant }: TenantContext,
+  context: TenantContext,
   { name, profile, secret, expectEventsEvery }: NewSource,
 ): Promise<Source> {
-  return db.transaction(async (tx) => {
+  return inTransaction(context, async (tx) => {
+    const { db, keyring, tenant } = tx;
     // The lock makes the count exact, and keeps the organization's deletion from passing this by.
-    await organizationOf(tx, tenant, LockMode.PESSIMISTIC_WRITE);
-    if ((await tx.em.count(Source, { tenantKey: tenant.key, deletedAt: null })) >= MAX_SOURCES) {
+    await organizationOf(db, tenant, LockMode.PESSIMISTIC_WRITE);
+    if ((await db.em.count(Source, { tenantKey: tenant.key, deletedAt: null })) >= MAX_SOURCES) {
       throw conflict('source_limit_reached', `A tenant may have at most ${MAX_SOURCES} sources.`);
     }
     const now = new Date();
-    return tx.em.create(Source, {
+    const source = db.em.create(Source, {
       tenantKey: tenant.key,
       id: uuidv7(),
       name,
@@ -45,48 +58,56 @@ export function createSource(
       createdAt: now,
       updatedAt: now,
     });
+    await audit(tx, 'source.create', source, given(auditedFields(source)));
+    return source;
   });
 }
 
+/** Changes only the fields given. After the commit, a new secret releases what the source holds. */
 export async function updateSource(
   context: TenantContext & SourceServices,
   id: string,
   { name, profile, secret, expectEventsEvery }: SourceChange,
 ): Promise<Source> {
   const { db, keyring, log, tenant } = context;
-  await db.transaction(async (tx) => {
-    const source = await findSource(tx, tenant, id, LockMode.PESSIMISTIC_WRITE);
+  await inTransaction(context, async (tx) => {
+    const source = await lockSource(tx, id);
+    const before = auditedFields(source);
     if (profile && profile !== source.profile) {
       throw invalid('profile', 'profile is fixed at creation. Create another source for another format.');
     }
     if (secret === null && source.sealedSecret)
       throw invalid('secret', 'secret can be changed, but not removed.');
-    source.updatedAt = new Date();
-    source.name = name ?? source.name;
     if (secret) {
       source.sealedSecret = sealSecret(keyring, source.profile, secret);
       source.secretVersion += 1;
     }
+    source.updatedAt = new Date();
+    source.name = name ?? source.name;
     if (expectEventsEvery !== undefined && expectEventsEvery !== source.expectEventsEvery) {
       source.expectEventsEvery = expectEventsEvery;
       source.expectingSince = expectEventsEvery === null ? null : source.updatedAt;
       // The silence was too long only for the old expectation.
       source.silentSince = null;
     }
+    await audit(tx, 'source.update', source, changesBetween(before, auditedFields(source)));
   });
   if (secret) {
-    await releaseHeld(context, id).catch((error: unknown) =>
-      log.warn({ err: error, sourceId: id }, 'held requests are left for a worker to release'),
+    await afterCommit(context, (outside) =>
+      releaseHeld(outside, id).catch((error: unknown) =>
+        log.warn({ err: error, sourceId: id }, 'held requests are left for a worker to release'),
+      ),
     );
   }
   return findSource(db, tenant, id);
 }
 
 /** The row stays, so that its secret still signs the deliveries that are queued. */
-export function deleteSource({ db, tenant }: TenantContext, id: string): Promise<void> {
-  return db.transaction(async (tx) => {
-    const source = await findSource(tx, tenant, id, LockMode.PESSIMISTIC_WRITE);
+export function deleteSource(context: TenantContext, id: string): Promise<void> {
+  return inTransaction(context, async (tx) => {
+    const source = await lockSource(tx, id);
     source.deletedAt = new Date();
-    await tx.sql('delete from held_requests where source_key = $1', [source.key]);
+    await tx.db.sql('delete from held_requests where source_key = $1', [source.key]);
+    await audit(tx, 'source.delete', source, changesBetween(auditedFields(source), {}));
   });
 }

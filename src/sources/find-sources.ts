@@ -11,7 +11,11 @@ export async function findSource(
   id: string,
   lockMode?: LockMode,
 ): Promise<Source> {
-  const source = await db.em.findOne(Source, { tenantKey: tenant.key, id, deletedAt: null }, { lockMode });
+  const source = await db.em.findOne(
+    Source,
+    { tenantKey: tenant.key, id, deletedAt: null },
+    { lockMode, refresh: true },
+  );
   if (!source) throw notFound('source');
   return source;
 }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
 import { importCatalog } from '../../src/catalog/import-catalog.ts';
+import { SYSTEM } from '../../src/context/context.ts';
 import { ALERT_TYPES } from '../../src/engine/engine.ts';
 import { openDatabase } from '../../src/installation/open-database.ts';
 import { purge } from '../../src/retention/purge.ts';
@@ -374,7 +375,7 @@ describe.concurrent('alerts', () => {
     const folder = mkdtempSync(join(tmpdir(), 'hookwright-alerts-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     writeFileSync(join(folder, 'types.json'), JSON.stringify([{ name: FAILING, example: {} }]));
-    await importCatalog({ db }, join(folder, 'types.json'));
+    await importCatalog({ db, actor: SYSTEM }, join(folder, 'types.json'));
     expect(await exampleOf(tenant, FAILING)).toMatchObject({ consecutiveFailures: 5 });
   });
 

@@ -53,7 +53,7 @@ export async function createResources(platform, receiver) {
       },
       updateEndpoint: { description: 'changed', headers: [{ name: 'a', value: 'b' }], retrySchedule: [1] },
       createOutboundWebhook: webhook,
-      replaceOutboundWebhook: { ...webhook, name: mark },
+      replaceOutboundWebhook: { ...webhook, name: mark, headers: [{ name: 'a', value: 'c' }] },
       putApp: { outboundWebhooks: [webhook] },
       previewDelivery: {
         event: { type: 'member.created', data: { a: 1 } },
@@ -68,6 +68,11 @@ export async function createResources(platform, receiver) {
       testEndpoint: { type: 'member.created' },
       createOrganization: { name: 'Another', alertEmails: ['ops@example.com'] },
       saveNotificationSettings: { emails: ['ops@example.com'] },
+      createPortalLink: { user: 'Anna' },
+      saveEventType: { description: 'replaced', schema: { required: ['a'] }, example: { a: 1 } },
+      updateEventType: { description: 'changed', schema: { required: ['a'] } },
+      updateOrganization: { name: 'Renamed' },
+      updateOutboundWebhook: { enabled: false },
       createApiKey: { environment: 'test', scopes: ['webhooks:read'] },
     },
     /** By the route's name, where a query is required. */

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { importCatalog } from '../../src/catalog/import-catalog.ts';
+import { SYSTEM } from '../../src/context/context.ts';
 import { openDatabase } from '../../src/installation/open-database.ts';
 import { succeed } from '../support/api-client.ts';
 import { startOtherApi } from '../support/other-api.ts';
@@ -17,6 +18,7 @@ beforeAll(async () => {
 });
 
 const save = (name, body = {}) => platform.admin.put(`/v1/admin/event-types/${name}`, body);
+const change = (name, body) => platform.admin.patch(`/v1/admin/event-types/${name}`, body);
 const retire = (name) => platform.admin.delete(`/v1/admin/event-types/${name}`);
 const publish = (client, type, data = {}) => client.post('/v1/events', { type, data });
 const listed = async () => (await tenant.all('/v1/event-types')).map(({ name }) => name);
@@ -97,6 +99,62 @@ describe('event types', () => {
     expect((await publish(tenant, 'order.old')).status).toBe(202);
   });
 
+  test('that are retired are listed, and restored whole', async () => {
+    const fields =
+      '"description":"Whole","schema":{"maximum":1E3},"example":{"n": 1.10},"survivesErasure":true';
+    const retired = () => platform.admin.get('/v1/admin/retired-event-types');
+    const restore = (name) => platform.admin.post(`/v1/admin/event-types/${name}/restore`);
+    await succeed(save('order.whole', `{${fields}}`));
+    const env = { HOOKWRIGHT_URL: platform.url, HOOKWRIGHT_KEY: platform.admin.token };
+    await succeed(retire('order.whole'));
+    expect((await retired()).text).toContain(`{"name":"order.whole",${fields}`);
+    expect((await change('order.whole', { description: 'Late' })).body.error.code).toBe('type_retired');
+
+    expect((await platform.run(['catalog', 'restore', 'order.whole', '--json'], env)).stdout).toContain(
+      fields,
+    );
+    expect((await restore('order.whole')).text).toContain(fields);
+    expect((await publish(tenant, 'order.whole')).status).toBe(202);
+    expect((await retired()).body.data).toEqual([]);
+    expect((await restore('order.never')).status).toBe(404);
+  });
+
+  test('are changed in part, and the schema and the example must go on fitting', async () => {
+    const fields = {
+      description: 'Old',
+      schema: { required: ['a'] },
+      example: { a: 1 },
+      survivesErasure: true,
+    };
+    await succeed(save('order.part', fields));
+    expect(await succeed(change('order.part', { description: null }))).toMatchObject({
+      ...fields,
+      description: null,
+    });
+    expect((await change('order.part', { schema: { required: ['b'] } })).body.error.field).toBe('example.b');
+    expect((await change('order.part', { example: {} })).body.error.field).toBe('example.a');
+    await succeed(change('order.part', { schema: null, example: {} }));
+    expect((await publish(tenant, 'order.part')).status).toBe(202);
+    expect((await change('order.never', {})).status).toBe(404);
+  });
+
+  test('are saved with a warning about a misspelt keyword', async () => {
+    const { warnings } = await succeed(save('order.typo', { schema: { requird: ['a'] } }));
+    const message =
+      'schema.requird is not a JSON Schema keyword, so it checks nothing. Did you mean required?';
+    expect(warnings).toEqual([{ field: 'schema.requird', message }]);
+    expect((await succeed(change('order.typo', { description: 'New' }))).warnings).toEqual([]);
+  });
+
+  test('keep a stored schema that would be refused now, however it is spaced', async () => {
+    await succeed(save('order.list'));
+    await platform.sql(`update event_types set schema = '{ "type": "array" }' where name = 'order.list'`);
+    await succeed(change('order.list', { description: 'New' }));
+    const { warnings } = await succeed(save('order.list', { schema: { type: 'array' } }));
+    expect(warnings).toMatchObject([{ field: 'schema.type' }]);
+    expect((await save('order.list', { schema: { type: 'string' } })).status).toBe(422);
+  });
+
   test.each(['member.craeted', 'Member.Created', 'member_created', 'member.created\0', ' member.created'])(
     'publishing %j offers the nearest name',
     async (type) => {
@@ -112,6 +170,7 @@ describe('event types', () => {
     ['%C3%A5', {}, 'name'],
     ['bad', { schema: '{"type":"object"}' }, 'schema'],
     ['bad', { schema: { type: 'thing' } }, 'schema.type'],
+    ['bad', { schema: { type: 'array' }, example: {} }, 'schema.type'],
     ['bad', { example: [] }, 'example'],
     ['bad', { schema: { required: ['id'] }, example: {} }, 'example.id'],
     ['bad', '{"example":{},"example":{}}', 'example'],
@@ -147,11 +206,14 @@ describe('importing', () => {
   });
   const load = (content) => {
     writeFileSync(file, content);
-    return importCatalog({ db }, file);
+    return importCatalog({ db, actor: SYSTEM }, file);
   };
 
   test('the built-in sets have their types, and each example can be published', async () => {
-    const names = [...(await importCatalog({ db }, 'custas')), ...(await importCatalog({ db }, 'kustomer'))];
+    const names = [
+      ...(await importCatalog({ db, actor: SYSTEM }, 'custas')),
+      ...(await importCatalog({ db, actor: SYSTEM }, 'kustomer')),
+    ];
     expect(names).toEqual([
       ...['redemption.committed', 'redemption.returned', 'redemption.reversed'],
       ...['member.created', 'member.updated', 'member.merged', 'member.deleted', 'consent.changed'],
@@ -171,9 +233,12 @@ describe('importing', () => {
   test('the command loads a file as Windows saves it', async () => {
     writeFileSync(
       file,
-      '\uFEFF[\r\n  {"name": "file.one", "description": "Café Åsa", "example": {"n": 1.10}}\r\n]\r\n',
+      '\uFEFF[\r\n  {"name": "file.one", "description": "Café Åsa", "example": {"n": 1.10}, "schema": {"tpye": "object"}}\r\n]\r\n',
     );
-    expect(await platform.run(['catalog', 'import', file])).toMatchObject({ code: 0 });
+    expect(await platform.run(['catalog', 'import', file])).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/^warning: file.one: schema.tpye .* Did you mean type\?/),
+    });
     expect((await tenant.get('/v1/event-types')).text).toContain('"example":{"n": 1.10}');
     expect((await tenant.get('/v1/event-types')).text).toContain('"description":"Café Åsa"');
   });
@@ -195,6 +260,7 @@ describe('importing', () => {
   test.each([
     ['{"name":"b","schema":{"type":"thing"}}', ', type 2 (b): schema.type must be'],
     ['{"name":"b","exmaple":{}}', ', type 2 (b): exmaple is not a known field. Did you mean example?'],
+    ['{"name":"b","schema":false}', ', type 2 (b): schema is false, so no event could be published.'],
     ['{}', ', type 2: name is required.'],
     ['"b"', ', type 2: A type must be an object'],
     ['{"name":"never.loaded"}', ': The type never.loaded is listed twice.'],
@@ -206,7 +272,7 @@ describe('importing', () => {
 
   test('what is no catalog is named as such', async () => {
     await expect(load('{"name":"a"}')).rejects.toThrow('A catalog is a list');
-    await expect(importCatalog({ db }, 'custos')).rejects.toThrow(
+    await expect(importCatalog({ db, actor: SYSTEM }, 'custos')).rejects.toThrow(
       'custos is neither a file nor a built-in set (custas, kustomer)',
     );
   });

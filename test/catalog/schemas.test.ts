@@ -78,10 +78,20 @@ describe('schemas as people bring them', () => {
     [of({ required: true }), 'schema.properties.a.required', 'must be of type array'],
     [{ $schema: 'http://json-schema.org/draft-04/schema#' }, 'schema.$schema', 'draft 07'],
     [{ $schema: { toString: 1 } }, 'schema.$schema', 'draft 07'],
-    [{ $ref: 'https://example.com/other.json' }, 'schema', 'no other is fetched'],
+    [{ $ref: 'https://example.com/other.json' }, 'schema.$ref', 'no other is fetched'],
     [{ $ref: '#' }, 'schema', 'refers to itself'],
-    [of({ pattern: '(' }), 'schema', 'regular expression'],
-    [of({ $async: true, ...number }), 'schema', 'async'],
+    [of({ pattern: '(' }), 'schema.properties.a.pattern', 'regular expression'],
+    [of({ $async: true, ...number }), 'schema.properties.a.$async', 'not supported'],
+    [of({ nullable: true, allOf: [number] }), 'schema.properties.a.nullable', '{"anyOf":'],
+    [
+      of({ $ref: '#/components/n' }, { components: { n: { items: { nullable: false } } } }),
+      'schema.components.n.items.nullable',
+      'Take it out',
+    ],
+    [of({ type: ['null'], nullable: false }), 'schema.properties.a.nullable', 'allows null'],
+    [of({ enum: [] }), 'schema.properties.a.enum', 'at least one'],
+    [of({ $ref: '#/$defs/gone' }), 'schema.properties.a.$ref', '#/$defs/gone is not in the schema'],
+    [{ pattern: 'a', patternProperties: { 'a/[': {} } }, 'schema.patternProperties', 'regular expression'],
   ])('%j is refused', async (schema, field, cause) => {
     await expect(checker.vet(JSON.stringify(schema))).rejects.toMatchObject({
       field,

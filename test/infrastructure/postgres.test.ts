@@ -5,6 +5,7 @@ import { verify } from '../../client/verify.ts';
 import { withConnection } from '../../outbox/connection.ts';
 import { installOutbox } from '../../outbox/install-outbox.ts';
 import { importCatalog } from '../../src/catalog/import-catalog.ts';
+import { SYSTEM } from '../../src/context/context.ts';
 import { Database } from '../../src/db/database.ts';
 import { migrate } from '../../src/installation/migrate.ts';
 import { openDatabase } from '../../src/installation/open-database.ts';
@@ -53,7 +54,7 @@ describe.concurrent.each([
     expect(await migrate(url)).toEqual([]);
     const db = await openDatabase(url);
     own.defer(() => db.close());
-    await importCatalog({ db }, 'custas');
+    await importCatalog({ db, actor: SYSTEM }, 'custas');
 
     const platform = await own.platform({ restored: { url, drop() {} }, env: { DATABASE_POOL_SIZE: '3' } });
     const { tenant, receiver, endpoint } = await platform.setUp();

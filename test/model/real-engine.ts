@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Catalog } from '../../src/catalog/catalog.ts';
+import { SYSTEM } from '../../src/context/context.ts';
 import { createEndpoint } from '../../src/endpoints/create-endpoint.ts';
 import { Readmitter } from '../../src/engine/admit/readmit-deliveries.ts';
 import { claimDeliveries } from '../../src/engine/attempt/claim-deliveries.ts';
@@ -26,7 +27,7 @@ export async function startEngine(db, { endpoints, tenantShare }) {
       d as (delete from missed_events), e as (delete from events), f as (delete from endpoints),
       g as (delete from busy_tenants)
     update capacity set tenant_share = ${tenantShare}, endpoint_share = 100`);
-  const organization = await createOrganization({ db }, { name: 'Model' });
+  const organization = await createOrganization({ db, actor: SYSTEM }, { name: 'Model' });
   const tenant = await new Directory(db).tenantById(organization.tenants.test);
   const services = {
     db,
@@ -48,7 +49,7 @@ export async function startEngine(db, { endpoints, tenantShare }) {
   const readmitter = new Readmitter(services);
   const engine = {
     services,
-    context: { ...services, tenant },
+    context: { ...services, actor: SYSTEM, tenant },
     tenant,
     tenantShare,
     publisher: new Publisher(services),

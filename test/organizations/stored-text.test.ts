@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { SYSTEM } from '../../src/context/context.ts';
 import { openDatabase } from '../../src/installation/open-database.ts';
 import { createOrganization, updateOrganization } from '../../src/organizations/change-organizations.ts';
 import { getOrganization } from '../../src/organizations/find-organizations.ts';
@@ -34,9 +35,9 @@ test('any text survives the ORM, in text and text[] columns', async () => {
   onTestFinished(() => db.close().then(database.drop));
 
   const property = fc.asyncProperty(fields, fields, async (first, second) => {
-    const { id } = await createOrganization({ db }, first);
+    const { id } = await createOrganization({ db, actor: SYSTEM }, first);
     expect(await getOrganization(db, id)).toMatchObject(first);
-    await updateOrganization({ db, enqueue: () => {} }, id, second);
+    await updateOrganization({ db, actor: SYSTEM, enqueue: () => {} }, id, second);
     expect(await getOrganization(db, id)).toMatchObject(second);
     const stored = await db.sql(
       'select name, alert_emails as "alertEmails" from organizations where id = $1',

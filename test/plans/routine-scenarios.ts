@@ -9,7 +9,6 @@ import { claimDeliveries } from '../../src/engine/attempt/claim-deliveries.ts';
 import { recordResults } from '../../src/engine/attempt/record-results.ts';
 import {
   beginOutageRecovery,
-  beginTasks,
   startOutageRecovery,
   startTask,
   sweep,
@@ -93,7 +92,6 @@ const task = (kind, endpoint, since) => async (db, measure) => {
   await record(db, await claim(db, await publish(db, [endpoint])), 'abandoned');
   await measure(async () => {
     await startTask(servicesOf(db), endpoint, { kind, since });
-    await beginTasks(servicesOf(db), endpoint);
   });
 };
 

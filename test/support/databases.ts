@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { inject } from 'vitest';
 import { importCatalog } from '../../src/catalog/import-catalog.ts';
+import { SYSTEM } from '../../src/context/context.ts';
 import { migrate } from '../../src/installation/migrate.ts';
 import { openDatabase } from '../../src/installation/open-database.ts';
 
@@ -39,7 +40,7 @@ export async function cloneDatabase(serverUrl = inject('postgresUrl')) {
     const url = urlOf(serverUrl, `${template}_draft`);
     await migrate(url);
     const db = await openDatabase(url);
-    for (const set of ['custas', 'kustomer']) await importCatalog({ db }, set);
+    for (const set of ['custas', 'kustomer']) await importCatalog({ db, actor: SYSTEM }, set);
     await db.close();
     await client.query(`alter database ${template}_draft rename to ${template}`);
   });

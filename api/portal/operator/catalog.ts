@@ -1,10 +1,6 @@
+import { retireEventType, saveEventType } from '../../../src/catalog/change-event-types.ts';
 import { definitionBody, readDefinition } from '../../../src/catalog/definition.ts';
-import {
-  type EventTypeView,
-  listAllEventTypes,
-  retireEventType,
-  saveEventType,
-} from '../../../src/catalog/event-types.ts';
+import { type EventTypeView, listAllEventTypes } from '../../../src/catalog/event-types.ts';
 import { conflict, notFound } from '../../../src/errors/refusal.ts';
 import { asBody } from '../form.ts';
 import type { Outcome, Page, View, Visit } from '../page.ts';
@@ -62,7 +58,7 @@ async function save({ context, services, form, base }: Visit, name: string): Pro
     survivesErasure: form.checked('survivesErasure'),
   };
   const { bodyText } = asBody(definitionBody, values);
-  await saveEventType(context, await readDefinition(services.catalog.schemas, name, bodyText));
+  await saveEventType(context, await readDefinition(services.db, services.catalog.schemas, name, bodyText));
   services.catalog.forget();
   return { to: `${base}/catalog`, flash: { text: `${name} is saved.` } };
 }

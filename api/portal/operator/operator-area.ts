@@ -1,7 +1,8 @@
+import { actorOf } from '../../../src/portal/grants.ts';
 import { BULL_BOARD_PATH } from '../../bull-board.ts';
 import type { Area } from '../mount-pages.ts';
 import type { Page, PortalServices, Visit } from '../page.ts';
-import { actorOf, baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
+import { baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
 import { framedPage, type NavigationEntry } from '../ui/document.ts';
 import { keyPages } from './api-keys.ts';
 import { catalogPages } from './catalog.ts';
@@ -36,8 +37,9 @@ export function operatorArea(services: PortalServices): Area<Visit> {
     pages: OPERATOR_PAGES,
     async letIn(http) {
       const session = await findSession(http, services, null);
-      const context = { ...services, actor: actorOf(null) };
-      return session ? { http, services, context, session, base } : http.redirect(`${base}/sign-in`, 303);
+      if (!session) return http.redirect(`${base}/sign-in`, 303);
+      const context = { ...services, actor: actorOf(session) };
+      return { http, services, context, session, base };
     },
     frame: (_, view, section, flash) =>
       framedPage({ root, base, name: 'Hookwright', mode, entries, section, flash }, view),

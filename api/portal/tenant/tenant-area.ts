@@ -1,7 +1,8 @@
 import { Organization } from '../../../src/organizations/organization-entities.ts';
+import { actorOf } from '../../../src/portal/grants.ts';
 import type { Area, SignedIn } from '../mount-pages.ts';
 import type { Page, PortalServices, TenantVisit } from '../page.ts';
-import { actorOf, baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
+import { baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
 import { framedPage, type NavigationEntry } from '../ui/document.ts';
 import { banner } from '../ui/parts.ts';
 import { alertAddressesPage } from './alert-addresses.ts';
@@ -73,7 +74,7 @@ export function tenantArea(services: PortalServices): Area<TenantVisit> {
       return {
         http,
         services,
-        context: { ...services, actor: actorOf(tenant), tenant },
+        context: { ...services, actor: actorOf(session), tenant },
         session,
         base: baseOf(settings, tenant),
         tenant,

@@ -1,9 +1,10 @@
-import { Ajv, type ValidateFunction } from 'ajv';
+import type { Ajv, ValidateFunction } from 'ajv';
 import ajvFormats from 'ajv-formats';
 import { invalid } from '../../errors/refusal.ts';
 import { shownName } from '../../input/names.ts';
 import { repeatedNameIn } from '../../json/cut-json.ts';
 import { mayRoundNumbers, parseNotingRounded } from '../../json/exact-numbers.ts';
+import { compileRefusal } from './compile-refusal.ts';
 import { type DraftedSchema, OPTIONS } from './drafts.ts';
 import { type Meter, TooCostly } from './meter.ts';
 import { meterKeywords } from './metered-keywords.ts';
@@ -68,14 +69,8 @@ function compile(ajv: Ajv, schema: object): ValidateFunction {
     return validate;
   } catch (error) {
     if (error instanceof TooCostly) throw error;
-    throw invalid('schema', `schema can't be used: ${causeOf(error as Error)}.`);
+    throw compileRefusal(error as Error, schema);
   }
-}
-
-function causeOf(error: Error): string {
-  if (error instanceof RangeError) return 'it refers to itself without end';
-  if (!(error instanceof Ajv.MissingRefError)) return shownName(error.message);
-  return `the $ref ${shownName(error.missingRef)} is not in the schema itself, and no other is fetched`;
 }
 
 /** A loop of `$ref`s can hide behind a property, where only data that has the property finds it. */

@@ -7,7 +7,7 @@ import { Meter } from './meter.ts';
 import { useOwnKeywords } from './own-keywords.ts';
 import { schemaRefusal } from './schema-refusal.ts';
 
-type Draft = typeof Ajv | typeof Ajv2019 | typeof Ajv2020;
+export type Draft = typeof Ajv | typeof Ajv2019 | typeof Ajv2020;
 
 /** A schema that is valid in its draft. */
 export interface DraftedSchema {
@@ -21,6 +21,8 @@ const DRAFTS: Record<string, Draft> = {
   'draft/2019-09/schema': Ajv2019,
   'draft/2020-12/schema': Ajv2020,
 };
+
+export const NEWEST_FIRST = [Ajv2020, Ajv2019, Ajv] as const;
 
 export const OPTIONS: Options = { strict: false, logger: false, verbose: true, ownProperties: true };
 
@@ -38,7 +40,7 @@ export async function readSchema(json: string): Promise<DraftedSchema> {
   } = typeof parsed === 'boolean' ? ({ allOf: [parsed] } as SchemaObject) : parsed;
   const stated = statedDraft($schema);
   // A schema that names no draft is read as the newest that it is valid in.
-  for (const draft of stated ? [stated] : [Ajv2020, Ajv2019, Ajv]) {
+  for (const draft of stated ? [stated] : NEWEST_FIRST) {
     await nextTurn();
     if (metaValidator(draft).validateSchema(schema)) return { draft, schema };
   }
@@ -48,7 +50,7 @@ export async function readSchema(json: string): Promise<DraftedSchema> {
   throw schemaRefusal(validator.errors?.slice(0, 1) ?? [], 'schema');
 }
 
-function statedDraft(uri: unknown): Draft | undefined {
+export function statedDraft(uri: unknown): Draft | undefined {
   const name = typeof uri === 'string' ? uri.replace(/^https?:\/\/json-schema\.org\/|#$/g, '') : '';
   if (Object.hasOwn(DRAFTS, name)) return DRAFTS[name];
   if (uri === undefined || name === 'schema') return undefined;

@@ -1,6 +1,6 @@
 import { returns, routine } from '../../db/routine.ts';
 import { conflict } from '../../errors/refusal.ts';
-import type { EngineContext } from '../shared/engine-context.ts';
+import { afterCommit, type EngineContext } from '../shared/engine-context.ts';
 import type { Job } from '../shared/jobs.ts';
 
 /** When the events were received. */
@@ -59,8 +59,9 @@ export async function beginTasks(context: EngineContext, endpoint: number): Prom
   if (await step(context, endpoint, true)) await step(context, endpoint, true);
 }
 
-/** Starts a recovery, a replay or an abandoning. Workers carry it out, unless `beginTasks` does so first. */
-export async function startTask({ db, enqueue }: EngineContext, endpoint: number, task: Task): Promise<void> {
+/** Starts a recovery, a replay or an abandoning, and takes its first steps after the commit. Workers take the rest. */
+export async function startTask(context: EngineContext, endpoint: number, task: Task): Promise<void> {
+  const { db } = context;
   const { kind, since, until } = task;
   const jobs = await (task.kind === 'replay'
     ? startReplayRoutine(db, {
@@ -72,5 +73,8 @@ export async function startTask({ db, enqueue }: EngineContext, endpoint: number
     : startTaskRoutine(db, { endpoint, kind, since, until, includeGivenUp: task.includeGivenUp ?? true }));
   if (!jobs)
     throw conflict('endpoint_off', 'The endpoint is switched off. PATCH it with {"isActive":true} first.');
-  enqueue(jobs);
+  await afterCommit(context, async (outside) => {
+    await beginTasks(outside, endpoint);
+    outside.enqueue(jobs);
+  });
 }
