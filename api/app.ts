@@ -27,7 +27,7 @@ export function createApp(services: ApiServices & OpenServices<Queues>, stopping
   // Publishing goes on without Redis, so the API is ready without it.
   app.route('/', healthRoutes({ PostgreSQL: services.checkDatabase }, stopping));
   app.get('/metrics', serveMetrics(services, queues));
-  app.route(BULL_BOARD_PATH, bullBoard(queues, settings));
+  app.route(BULL_BOARD_PATH, bullBoard(queues, services));
   let document: object | undefined;
   const openApi = (): object => {
     document ??= openApiDocument(ROUTES, publicUrl(settings));

@@ -1,21 +1,37 @@
 import { HonoAdapter } from '@bull-board/hono';
 import { type ServeStaticOptions, serveStatic } from '@hono/node-server/serve-static';
-import { Hono, type MiddlewareHandler } from 'hono';
-import { basicAuth } from 'hono/basic-auth';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { auth } from 'hono/utils/basic-auth';
 import { attachBoard } from '../queues/board.ts';
 import type { Queues } from '../queues/queues.ts';
+import type { Services } from '../src/context/context.ts';
 import { publicUrl } from '../src/settings/read-settings.ts';
-import type { Settings } from '../src/settings/settings-schema.ts';
 import { isOneOf } from './authenticate.ts';
-import { rootOf } from './portal/session-cookie.ts';
+import { findSession, rootOf } from './portal/session-cookie.ts';
+import { withQuery } from './portal/ui/html.ts';
 import { refuseOtherOrigins } from './same-origin.ts';
 
 export const BULL_BOARD_PATH = '/admin/queues';
+/** The operator's cookie is for `/operator` alone. Here a browser gets it for the board too, after any sign-in. */
+export const BULL_BOARD_DOOR = '/operator/board';
 
 /** Its page would wait for these fonts, and tell Google of each visit. */
 const FONTS_LINK = /<link href="https:\/\/fonts\.googleapis\.com[^>]*>/;
 
-export function bullBoard(queues: Queues, settings: Settings): Hono {
+function turnAway(c: Context, root: string): Response {
+  const { pathname, search } = new URL(c.req.url);
+  if (c.req.method === 'GET' && c.req.header('accept')?.includes('text/html'))
+    return c.redirect(withQuery(root + BULL_BOARD_DOOR, { place: root + pathname + search }), 303);
+  // A browser would ask for the password, and go on sending it after a sign-out.
+  if (!c.req.header('user-agent')?.startsWith('Mozilla/'))
+    c.header('www-authenticate', 'Basic realm="Hookwright: the admin token is the password"');
+  const message = "Sign in to the operator's pages, or give the admin token as the password.";
+  return c.json({ error: { code: 'unauthorized', message } }, 401);
+}
+
+/** For a browser with the operator's session, and for a program with the admin token. */
+export function bullBoard(queues: Queues, services: Services): Hono {
+  const { settings } = services;
   const root = rootOf(settings);
   // The adapter has one base path for its links and for finding its files, but a proxy has taken the root off.
   const serveFiles = ({ rewriteRequestPath, ...options }: ServeStaticOptions = {}): MiddlewareHandler =>
@@ -27,17 +43,16 @@ export function bullBoard(queues: Queues, settings: Settings): Hono {
   attachBoard(queues, adapter);
   return new Hono()
     .use(
-      basicAuth({
-        realm: 'Hookwright: the admin token is the password',
-        verifyUser: (_name, password) => isOneOf(password, settings.ADMIN_TOKEN),
-        invalidUserMessage: {
-          error: { code: 'unauthorized', message: 'Give the admin token as the password.' },
-        },
-      }),
+      async (c, next) => {
+        const hasToken = isOneOf(auth(c.req.raw)?.password ?? '', settings.ADMIN_TOKEN);
+        return hasToken || (await findSession(c, services, null)) ? next() : turnAway(c, root);
+      },
       refuseOtherOrigins(publicUrl(settings)),
       async (c, next) => {
         await next();
         c.header('x-frame-options', 'DENY');
+        // Otherwise Back would show the board after a sign-out.
+        if (!c.req.path.startsWith(`${BULL_BOARD_PATH}/static/`)) c.header('cache-control', 'no-store');
         if (c.res.headers.get('content-type')?.startsWith('text/html'))
           c.res = new Response((await c.res.text()).replace(FONTS_LINK, ''), c.res);
       },

@@ -9,7 +9,7 @@ import type { Activity } from '../../src/portal/activity.ts';
 import type { Flash } from '../../src/portal/flash.ts';
 import type { PortalScope, StoredGrant } from '../../src/portal/grants.ts';
 import type { ApiContext, ApiServices } from '../route.ts';
-import type { Form } from './form.ts';
+import type { Form } from './forms/form.ts';
 import type { Content } from './ui/html.ts';
 
 /** A path parameter's name says its shape. A path that doesn't fit is a 404. */
@@ -28,9 +28,13 @@ export interface Visit {
   session: StoredGrant;
   /** The path that this area's links start with, as the browser sees it. */
   base: string;
+  /** This page's own, likewise. */
+  path: string;
   params: z.output<typeof pathParameters>;
   /** The body of a POST, or else the query. */
   form: Form;
+  /** The texts that the page has shown, each of which `?download=NAME` gives whole. */
+  downloads: Map<string, string>;
 }
 
 export interface TenantVisit extends Visit {
@@ -58,8 +62,8 @@ export interface Outcome {
 }
 
 /**
- * One row of a page table, from which come the server and its access tests. A refusal from `submit` goes
- * back to `show`, beside its field. Without a `show`, it goes to the page one level up.
+ * One row of a page table, from which come the server and its access tests. `formPage` makes those that have a
+ * form. With `submit` alone it is a button, whose refusal is shown on the page one level up.
  */
 export interface Page<V extends Visit = TenantVisit> {
   path: string;
@@ -68,6 +72,8 @@ export interface Page<V extends Visit = TenantVisit> {
   needs: PortalScope[];
   /** Its POST changes nothing of the tenant's. Every other one needs `webhooks:write`. */
   harmless?: true;
+  /** A second press of it runs again. Every other change is made once. */
+  repeatable?: true;
   /** It loads an event's payload, for which room is made first. */
   showsPayload?: true;
   show?(visit: V): Promise<View | Response>;

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import type { CookieOptions } from 'hono/utils/cookie';
 import type { Services, TenantRef } from '../../src/context/context.ts';
 import {
   endGrant,
@@ -31,13 +32,20 @@ export async function startSession(
   grant: Grant,
 ): Promise<void> {
   const { token } = await issueSession(db, tenant, grant);
-  setCookie(c, COOKIE, token, {
-    path: baseOf(settings, tenant),
-    httpOnly: true,
-    // Strict would hide the session from a link in the operator's product or in an alert mail.
-    sameSite: 'Lax',
-    secure: new URL(publicUrl(settings)).protocol === 'https:',
-  });
+  setCookie(c, COOKIE, token, cookieOptions(settings, baseOf(settings, tenant)));
+}
+
+export function cookieOptions(settings: Settings, path: string): CookieOptions {
+  const secure = new URL(publicUrl(settings)).protocol === 'https:';
+  // Strict would hide the session from a link in the operator's product or in an alert mail.
+  return { path, httpOnly: true, sameSite: 'Lax', secure };
+}
+
+export const sessionToken = (c: Context): string | undefined => getCookie(c, COOKIE);
+
+/** Has the browser send this request's session to another path too. */
+export function extendSession(c: Context, settings: Settings, path: string): void {
+  setCookie(c, COOKIE, sessionToken(c) ?? '', cookieOptions(settings, path));
 }
 
 export async function findSession(
@@ -45,7 +53,7 @@ export async function findSession(
   { db, settings }: Services,
   tenant: TenantRef | null,
 ): Promise<StoredGrant | undefined> {
-  const token = getCookie(c, COOKIE);
+  const token = sessionToken(c);
   if (!token) return undefined;
   return presentGrant(db, settings.ADMIN_TOKEN, { kind: 'session', token, tenantKey: tenant?.key ?? null });
 }

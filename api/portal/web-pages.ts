@@ -1,15 +1,13 @@
 import { Hono, type MiddlewareHandler } from 'hono';
-import { isOutage } from '../../src/db/database-errors.ts';
-import { Refusal } from '../../src/errors/refusal.ts';
 import { Activity } from '../../src/portal/activity.ts';
 import { publicUrl } from '../../src/settings/read-settings.ts';
-import { STATUSES, setRetryAfter } from '../error-response.ts';
 import { letIn } from '../let-in.ts';
 import type { LoadLimits } from '../load-limits.ts';
 import type { ApiEnv } from '../mount-route.ts';
 import { referencePage } from '../reference/reference-page.ts';
 import type { ApiServices } from '../route.ts';
 import { refuseOtherOrigins } from '../same-origin.ts';
+import { failureOf } from './failure.ts';
 import { mountPages } from './mount-pages.ts';
 import { operatorArea } from './operator/operator-area.ts';
 import { mountSignIn } from './operator/sign-in.ts';
@@ -18,7 +16,8 @@ import { rootOf } from './session-cookie.ts';
 import { mountEntrance } from './tenant/entrance.ts';
 import { tenantArea } from './tenant/tenant-area.ts';
 import { plainPage } from './ui/document.ts';
-import { html } from './ui/html.ts';
+import { type Html, html } from './ui/html.ts';
+import { linkButton } from './ui/parts.ts';
 
 const HEADERS = {
   'content-security-policy':
@@ -41,9 +40,10 @@ export function webPages(apiServices: ApiServices, limits: LoadLimits, openApi: 
     for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
     await next();
   };
-  for (const path of ['/portal/*', '/operator/*', '/docs', '/assets/*'])
+  for (const path of ['/', '/portal/*', '/operator/*', '/docs', '/assets/*'])
     app.use(path, setHeaders, letIn(limits), refuseOtherOrigins(publicUrl(settings)));
 
+  for (const path of ['/', '/portal']) app.get(path, (c) => c.html(welcome(root)));
   app.get('/assets/:file', serveAsset());
   let reference: string | undefined;
   app.get('/docs', async (c) => {
@@ -56,15 +56,13 @@ export function webPages(apiServices: ApiServices, limits: LoadLimits, openApi: 
   mountPages(app, '/operator', operatorArea(services));
 
   return app.onError((error, c) => {
-    const outage =
-      isOutage(error) && new Refusal('unavailable', 'The database is unavailable. Try again shortly.');
-    const refusal = error instanceof Refusal ? error : outage;
-    if (refusal) setRetryAfter(c, refusal);
-    else log.error({ err: error, method: c.req.method, path: c.req.path }, 'page failed');
-    const message = refusal ? refusal.message : 'Something went wrong on our side.';
-    return c.html(
-      plainPage(root, "That didn't work", html`<p>${message}</p>`),
-      refusal ? STATUSES[refusal.kind] : 500,
-    );
+    const { status, title, message } = failureOf(error, c, log);
+    return c.html(plainPage(root, title, html`<p>${message}</p>`), status);
   });
+}
+
+function welcome(root: string): Html {
+  const body = html`<p>To manage your own webhooks, open their settings in the product that sends them.</p>
+    <div class="actions">${linkButton(`${root}/operator`, "The operator's pages", 'primary')}${linkButton(`${root}/docs`, 'API reference')}</div>`;
+  return plainPage(root, 'Hookwright', body);
 }

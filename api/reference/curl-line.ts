@@ -69,7 +69,8 @@ export function curlLine(serverUrl: string, call: Call): string {
   const body = schemaOf(call.requestBody);
   return [
     `curl ${method === 'GET' ? '' : `-X ${method} `}${query ? quoted(`${url}?${query}`) : url}`,
-    `-H "authorization: Bearer $${path.startsWith('/v1/admin/') ? 'ADMIN_TOKEN' : 'HOOKWRIGHT_KEY'}"`,
+    // With `:?`, a shell that lacks the variable says so, and sends nothing.
+    `-H "authorization: Bearer \${${path.startsWith('/v1/admin/') ? 'ADMIN_TOKEN' : 'HOOKWRIGHT_KEY'}:?export it first}"`,
     ...(body
       ? [
           "-H 'content-type: application/json'",

@@ -102,6 +102,11 @@ export function referencePage(root: string, document: object): Html {
   );
   const conventions = facts([
     ['Base URL', html`<code>${url}</code>`],
+    [
+      'Before you paste',
+      html`<p>The <code>curl</code> lines need a key in your shell: <code>export HOOKWRIGHT_KEY=…</code>, or <code>ADMIN_TOKEN</code> for the operator's calls.
+        The operator makes keys on <a href="${root}/operator/organizations">an organization's page</a>.</p>`,
+    ],
     ...CONVENTIONS.map(([label, text]): [string, Content] => [label, prose(text)]),
   ]);
   return htmlDocument(

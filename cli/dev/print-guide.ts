@@ -18,7 +18,7 @@ export function printGuide(demo: Demo, portalLink: string, logFile: string): voi
     ['Operator', `${apiUrl}/operator`, 'sign in with the admin token; it opens any portal'],
     ['API', apiUrl],
     ['Reference', `${apiUrl}/docs`],
-    ['Queues', `${apiUrl}/admin/queues`, 'any user name; the admin token is the password'],
+    ['Queues', `${apiUrl}/admin/queues`, "behind the operator's sign-in"],
     ['Admin token', adminToken],
     ['Test key', keys.test],
     ['Live key', keys.live],

@@ -31,7 +31,7 @@ export async function readNotificationSettings(
 }
 
 /** Until the transaction ends, nobody else changes them. A tenant that has none gets an empty row to lock. */
-export async function lockNotificationSettings({
+async function lockNotificationSettings({
   db,
   tenant,
 }: Pick<TenantContext, 'db' | 'tenant'>): Promise<NotificationSettings> {
@@ -50,6 +50,7 @@ export function saveNotificationSettings(
   const { tenant } = context;
   return context.db.transaction(async (db) => {
     const before = await lockNotificationSettings({ db, tenant });
+    await context.precondition?.(db);
     const emails = distinctAddresses(change.emails ?? before.emails);
     await db.sql('update notification_settings set emails = $2 where tenant_key = $1', [tenant.key, emails]);
     await audit(

@@ -2,7 +2,7 @@ import { LockMode } from '@mikro-orm/core';
 import { z } from 'zod';
 import { audit } from '../audit/audit.ts';
 import { changesBetween, type Fields } from '../audit/changes.ts';
-import type { DatabaseContext } from '../context/context.ts';
+import type { Context, DatabaseContext } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import { conflict, notFound } from '../errors/refusal.ts';
 import { refuseAlertType } from './alert-types.ts';
@@ -53,13 +53,14 @@ export async function saveEventType(
 
 /** Changes only the fields given. A new schema must fit the example that stays, and the reverse. */
 export async function updateEventType(
-  context: DatabaseContext & { catalog: Catalog },
+  context: Context & { catalog: Catalog },
   name: string,
   change: TypeChange,
 ): Promise<SavedEventType> {
   refuseAlertType(name, 'name', 'change');
   return context.db.transaction(async (db) => {
     const type = await lockEventType({ db }, name);
+    await context.precondition?.(db);
     if (type.retiredAt) throw retired(name);
     const warnings = await checkChange(context.catalog.schemas, change, type);
     return { ...(await write({ ...context, db }, type, 'update', change)), warnings };

@@ -53,6 +53,8 @@ export const SYSTEM: Actor = { kind: 'system', id: null, name: null };
  */
 export interface Context extends Services {
   actor: Actor;
+  /** An edit calls this as soon as it has its lock. It refuses if what is stored is not what the caller expects. */
+  precondition?: (db: Session) => Promise<void>;
 }
 
 export interface TenantContext extends Context {

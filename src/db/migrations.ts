@@ -21,6 +21,7 @@ import { Migration019SentRequests } from './migrations/019-sent-requests.ts';
 import { Migration020Outages } from './migrations/020-outages.ts';
 import { Migration021IdempotencyKeys } from './migrations/021-idempotency-keys.ts';
 import { Migration022AuditLog } from './migrations/022-audit-log.ts';
+import { Migration023Presses } from './migrations/023-presses.ts';
 
 export interface NamedMigration {
   name: string;
@@ -53,4 +54,5 @@ export const MIGRATIONS: NamedMigration[] = [
   { name: '020-outages', class: Migration020Outages },
   { name: '021-idempotency-keys', class: Migration021IdempotencyKeys },
   { name: '022-audit-log', class: Migration022AuditLog },
+  { name: '023-presses', class: Migration023Presses },
 ];

@@ -17,7 +17,7 @@ import { takeHeaders } from './endpoint-headers.ts';
 import type { NewEndpoint } from './endpoint-input.ts';
 import { chooseSecret, NO_SECRET_OF_ITS_OWN } from './endpoint-secret.ts';
 
-const MAX_ENDPOINTS = 100;
+export const MAX_ENDPOINTS = 100;
 
 export interface SavedEndpoint {
   endpoint: Endpoint;

@@ -52,6 +52,7 @@ export async function prepareUpdate(
 
   return async (tx) => {
     const endpoint = await lockEndpoint(tx, id);
+    await tx.precondition?.(tx.db);
     const fieldsWith = (gate: Gate): Promise<Fields> =>
       auditedFields(
         tx.db,

@@ -57,6 +57,7 @@ export function updateOrganization(
   return inTransaction(context, async (tx) => {
     const { db } = tx;
     const organization = await requireOrganization(db, id, LockMode.PESSIMISTIC_WRITE);
+    await tx.precondition?.(db);
     const before = await getOrganization(db, id);
     const { rateLimit: _, ...columns } = change;
     db.em.assign(

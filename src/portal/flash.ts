@@ -5,6 +5,8 @@ import type { StoredGrant } from './grants.ts';
 export interface Flash {
   text: string;
   failed?: boolean;
+  /** The path of the form that was sent, whose draft the browser can now drop. */
+  form?: string;
   secret?: { label: string; value: string; advice: string } | undefined;
 }
 
@@ -16,12 +18,13 @@ export async function leaveFlash(
   { tokenHash }: StoredGrant,
   path: string,
   flash: Flash,
+  { unlessOneWaits = false } = {},
 ): Promise<void> {
-  await db.sql('update portal_grants set flash = $2, flash_path = $3 where token_hash = $1', [
-    tokenHash,
-    keyring.seal(JSON.stringify(flash)),
-    path,
-  ]);
+  await db.sql(
+    `update portal_grants set flash = $2, flash_path = $3
+     where token_hash = $1 and not ($4 and flash_path is not distinct from $3)`,
+    [tokenHash, keyring.seal(JSON.stringify(flash)), path, unlessOneWaits],
+  );
 }
 
 export async function takeFlash(

@@ -15,7 +15,7 @@ import { Source } from './source-entities.ts';
 import type { NewSource, SourceChange } from './source-input.ts';
 
 /** Each may hold 64 MiB that nobody has vouched for, so this bounds a tenant's at 1.25 GiB. */
-const MAX_SOURCES = 20;
+export const MAX_SOURCES = 20;
 
 function sealSecret(keyring: Keyring, profile: ProfileName, secret: string): string {
   const refusal = PROFILES[profile].refuseSecret?.(secret);
@@ -72,6 +72,7 @@ export async function updateSource(
   const { db, keyring, log, tenant } = context;
   await inTransaction(context, async (tx) => {
     const source = await lockSource(tx, id);
+    await tx.precondition?.(tx.db);
     const before = auditedFields(source);
     if (profile && profile !== source.profile) {
       throw invalid('profile', 'profile is fixed at creation. Create another source for another format.');

@@ -104,9 +104,9 @@ describe('limits of rate', () => {
     const operator = await signInAsOperator(platform);
     const path = `/organizations/${tenant.organization.id}`;
     const save = (other) =>
-      operator.post(`${path}/edit`, { name: 'A', plan: 'growth', 'rateLimit.other': other });
+      operator.fillIn(`${path}/edit`, { 'rateLimit.publish': '', 'rateLimit.other': other });
     expect((await operator.get(`${path}/edit`)).text).toMatch(/name="rateLimit.other"[^>]*value="3"/);
-    expect((await save('2.000')).text).toContain('Other requests a second must be a whole number');
+    expect((await save('2.000')).text).toContain('Other requests a second is unclear');
     expect((await save('2,000')).status).toBe(303);
     expect((await operator.get(path)).text).toContain('5,000 publishing, 2,000 other');
     await leap(platform.api, 10);

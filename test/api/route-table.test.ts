@@ -13,6 +13,7 @@ import { createResources, requestFor, send } from './route-fixtures.ts';
 
 /** All that is served without a row in the route table. Each guards itself, and has tests of its own. */
 const OUTSIDE_THE_TABLE = [
+  '/',
   '/healthz',
   '/readyz',
   '/metrics',

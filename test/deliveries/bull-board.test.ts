@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { cookieOf, enterPortal, signInAsOperator, visitor } from '../portal/portal-kit.ts';
 import { succeed } from '../support/api-client.ts';
 import {
   boardClient,
@@ -13,7 +14,7 @@ import { usePlatform } from '../support/platform.ts';
 const platform = usePlatform();
 const QUEUE = '/api/queues/deliveries';
 
-test('it asks for the admin token as a password', async () => {
+test('it asks a program for the admin token as a password', async () => {
   const tenant = await platform.createTenant();
   for (const path of ['', '/api/queues']) {
     const anonymous = await platform.client().get(`/admin/queues${path}`);
@@ -23,6 +24,27 @@ test('it asks for the admin token as a password', async () => {
       expect((await boardClient(platform, password).get(path)).status).toBe(401);
     }
     expect((await boardClient(platform).get(path)).status).toBe(200);
+  }
+});
+
+test("a browser is never asked for the password, and gets in with the operator's session until that ends", async () => {
+  const browser = { 'user-agent': 'Mozilla/5.0', accept: 'text/html' };
+  const place = '/admin/queues/queue/deliveries?status=delayed';
+  const operator = await signInAsOperator(platform);
+  const door = (await visitor(platform.url).get(place, browser)).headers.get('location');
+  const opened = await visitor(platform.url, operator.cookie).get(door);
+  expect(opened.headers.get('location')).toBe(place);
+  expect(opened.headers.get('set-cookie')).toContain('Path=/admin/queues; HttpOnly');
+  const board = visitor(platform.url, cookieOf(opened));
+  const page = await board.get(place, browser);
+  expect([page.status, page.headers.get('cache-control')]).toEqual([200, 'no-store']);
+
+  await operator.post('/sign-out');
+  const customer = visitor(platform.url, (await enterPortal(await platform.createTenant())).cookie);
+  for (const who of [board, customer]) {
+    expect((await who.get(place, browser)).headers.get('location')).toBe(door);
+    const { status, headers } = await who.send('PUT', `/admin/queues${QUEUE}/promote`, undefined, browser);
+    expect([status, headers.get('www-authenticate')]).toEqual([401, null]);
   }
 });
 

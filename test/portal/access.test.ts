@@ -5,7 +5,10 @@ import { TENANT_PAGES } from '../../api/portal/tenant/tenant-area.ts';
 import { findFreePort } from '../../cli/dev/free-port.ts';
 import { addAttempt } from '../support/add-attempt.ts';
 import { succeed } from '../support/api-client.ts';
-import { usePlatform } from '../support/platform.ts';
+import { NEW_TOKEN, OLD_TOKEN, platform } from './plain/platform.ts';
+import './plain/saving.ts';
+import './plain/messages.ts';
+import './plain/places.ts';
 import {
   cookieOf,
   createKey,
@@ -17,9 +20,7 @@ import {
   visitor,
 } from './portal-kit.ts';
 
-const [NEW_TOKEN, OLD_TOKEN] = ['n'.repeat(32), 'o'.repeat(32)];
 const MARK = 'the-owners-mark';
-const platform = usePlatform({ workers: 0, env: { ADMIN_TOKEN: `${NEW_TOKEN},${OLD_TOKEN}` } });
 const routesOf = (pages) =>
   pages.flatMap((page) =>
     [page.show && ['GET', page.path, page], page.submit && ['POST', page.path, page]].filter(Boolean),
@@ -92,7 +93,8 @@ describe('who may use a page', () => {
       who.send(method, owned.pathOf(page), { tenantId: owned.tenant.id }, headers);
     for (const cookie of ['', owner.cookie, `hookwright_session=${NEW_TOKEN}`]) {
       const { status, headers } = await send(visitor(`${platform.url}/operator`, cookie));
-      expect([status, headers.get('location')]).toEqual([303, '/operator/sign-in']);
+      const holdsForm = method === 'POST' && page.path !== '/sign-out';
+      expect([status, headers.get('location')]).toEqual(holdsForm ? [401, null] : [303, '/operator/sign-in']);
     }
     if (method === 'GET') expect((await send(operator)).status).toBe(200);
     else for (const headers of FOREIGN) expect((await send(operator, headers)).status).toBe(403);
@@ -107,9 +109,11 @@ describe('who may use a page', () => {
   test('bad input in any field of any page never gives a 500', async () => {
     const { tenant, pathOf } = await furnish(platform, receiver, 'fuzzed');
     const names =
-      `name description eventTypes headerName headerValue retrySchedule rateLimit maxConcurrency filter event transform
+      `name description eventTypes headers.name headers.value retrySchedule rateLimit maxConcurrency filter event transform
       ignoreChangesTo sourceId secret since until cursor status id eventId endpointId eventType type subject emails tenantId
-      externalId schema example expectEventsEvery overlapSeconds`.split(/\s+/);
+      externalId schema example expectEventsEvery overlapSeconds anyway was.name alertEmails rateLimit.other download`.split(
+        /\s+/,
+      );
     const value = fc.oneof(
       fc.constantFrom(
         '\0',
@@ -135,10 +139,13 @@ describe('who may use a page', () => {
       for (const [method, , page] of routesOf(pages).filter(
         ([, path]) => !/(sign-out|delete|revoke|retire)$/.test(path),
       )) {
+        const opened = method === 'POST' && page.show && (await who.get(pathOf(page)));
         const send = (form) =>
           method === 'GET'
             ? who.get(`${pathOf(page).split('?')[0]}?${new URLSearchParams(form)}`)
-            : who.post(pathOf(page), { url: receiver.url, ...form });
+            : opened
+              ? opened.submit({ url: receiver.url, ...form })
+              : who.post(pathOf(page), { url: receiver.url, ...form });
         for (const { status } of await Promise.all(forms.map(send)))
           expect.soft(status, `${method} ${page.path}`).toBeLessThan(500);
       }
@@ -243,7 +250,7 @@ describe('links and sessions', () => {
     const entered = await visitor(url).post(`/portal/${tenant.id}/enter`, { link: await linkFor(tenant) });
     expect(entered.headers.get('set-cookie')).toContain(`Path=/hooks/portal/${tenant.id}; HttpOnly; Secure`);
     const portal = visitor(`${url}/portal/${tenant.id}`, cookieOf(entered));
-    await portal.post('/alerts', { emails: 'ops@example.com' });
+    await portal.fillIn('/alerts', { emails: 'ops@example.com' });
     const { text } = await portal.get('/alerts');
     expect(text).toContain('The addresses are saved.');
     expect(text.match(/(?<=(href|src|action)=")\/[^/"]*/g).filter((start) => start !== '/hooks')).toEqual([]);
@@ -314,7 +321,7 @@ describe('forms', () => {
     const portal = await enterPortal(tenant);
     await portal.post('/new-source', { name: 'Support', profile: 'kustomer', secret: '' });
     const [{ id }] = await tenant.all('/v1/sources');
-    await portal.post(`/sources/${id}/edit`, { name: 'Desk', secret: 'theirs', expectEventsEvery: '2h' });
+    await portal.fillIn(`/sources/${id}/edit`, { name: 'Desk', secret: 'theirs', expectEventsEvery: '2h' });
     await portal.post(`/sources/${id}/new-endpoint`, {
       url: receiver.url,
       sourceId: id,
@@ -335,10 +342,7 @@ describe('forms', () => {
     const endpoint = await tenant.addEndpoint(receiver, { profile: 'standard', paused: true });
     const portal = await enterPortal(tenant);
     const path = `/endpoints/${endpoint.id}`;
-    const press = async (action, fields) => {
-      const { headers } = await portal.post(action, fields);
-      return (await visitor(platform.url, portal.cookie).get(headers.get('location'))).text;
-    };
+    const press = async (action, fields) => (await (await portal.post(action, fields)).follow()).text;
     const statuses = async () => (await tenant.deliveries()).map(({ status }) => status);
 
     const [rotated] = /whsec_[\w+/=]+/.exec(
@@ -370,7 +374,7 @@ describe('forms', () => {
 
     await operator.post(`${path}/keys/${key.id}/revoke`);
     expect((await key.get('/v1/event-types')).status).toBe(401);
-    await operator.post(`${path}/edit`, { name: 'Renamed', suspended: 'true' });
+    await operator.fillIn(`${path}/edit`, { name: 'Renamed', suspended: 'true' });
     expect((await operator.post(`${path}/delete`)).status).toBe(422);
     expect((await platform.admin.get(`/v1/admin${path}`)).body).toMatchObject({
       name: 'Renamed',
@@ -387,11 +391,9 @@ describe('forms', () => {
     const { id, path } = await tenant.addEndpoint(receiver, { sourceId: source.id, eventTypes });
     const portal = await enterPortal(tenant);
     const edit = `/endpoints/${id}/edit`;
-    const [, shown] = /name="eventTypes"[^>]* value="([^"]*)"/.exec((await portal.get(edit)).text);
-    const fields = { url: receiver.url, sourceId: source.id, description: 'New' };
-    await portal.post(edit, { ...fields, eventTypes: shown });
+    await portal.fillIn(edit, { description: 'New' });
     expect((await tenant.get(path)).body).toMatchObject({ description: 'New', eventTypes });
-    await portal.post(edit, { ...fields, eventTypes: 'a, b' });
+    await portal.fillIn(edit, { eventTypes: 'a, b' });
     expect((await tenant.get(path)).body.eventTypes).toEqual(['a', 'b']);
   });
 
@@ -410,7 +412,7 @@ describe('forms', () => {
     );
     await operator.post('/new-type', type);
     expect(await saved()).toMatchObject({ example: { total: 1 }, survivesErasure: true });
-    expect((await operator.post('/new-type', type)).status).toBe(409);
+    expect((await operator.post('/new-type', { name: type.name })).status).toBe(409);
     await operator.post('/catalog/order.paid/retire');
     expect(await saved()).toBeUndefined();
   });

@@ -18,7 +18,7 @@ const QUIET = [
 
 /**
  * Returns a function that opens a page in a fresh profile. The test fails on a policy violation, a console
- * error, a dialog, or a request for another machine, which is never sent.
+ * error, a dialog, or a request for another machine, which is never sent. `statuses` are errors that it expects.
  */
 export function useBrowser() {
   let browser;
@@ -30,7 +30,7 @@ export function useBrowser() {
   });
   afterAll(() => browser?.close());
 
-  return async ({ expect, onTestFinished }, options = {}) => {
+  return async ({ expect, onTestFinished }, { statuses = [], ...options } = {}) => {
     const context = await browser.newContext({
       permissions: ['clipboard-read', 'clipboard-write'],
       ...options,
@@ -38,8 +38,10 @@ export function useBrowser() {
     const faults = [];
     context.on('console', (message) => {
       // A refused form and a spent link are answered with these statuses on purpose.
-      if (message.type() === 'error' && !/status of (401|422)/.test(message.text()))
-        faults.push(message.text());
+      const isMeant = [401, 422, ...statuses].some((status) =>
+        message.text().includes(`status of ${status}`),
+      );
+      if (message.type() === 'error' && !isMeant) faults.push(message.text());
     });
     context.on('weberror', (error) => faults.push(String(error.error())));
     context.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
@@ -54,15 +56,23 @@ export function useBrowser() {
   };
 }
 
-/** What axe finds, and whether the page scrolls sideways. */
-export async function flawsOf(page, axeOptions = {}) {
+/** What axe finds, and whether the page scrolls sideways. With a `copy` of another page, it first becomes that one. */
+export async function flawsOf(page, axeOptions = {}, copy = undefined) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
-  return page.evaluate(async (options) => {
-    const { violations } = await window.axe.run({ preload: false, resultTypes: ['violations'], ...options });
-    const { scrollWidth, clientWidth } = document.documentElement;
-    return [
-      ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)}`),
-      ...(scrollWidth > clientWidth ? ['it scrolls sideways'] : []),
-    ];
-  }, axeOptions);
+  return page.evaluate(
+    async ([options, copy]) => {
+      if (copy) [document.title, document.body.innerHTML] = [copy.title, copy.body];
+      const { violations } = await window.axe.run({
+        preload: false,
+        resultTypes: ['violations'],
+        ...options,
+      });
+      const { scrollWidth, clientWidth } = document.documentElement;
+      return [
+        ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)}`),
+        ...(scrollWidth > clientWidth ? ['it scrolls sideways'] : []),
+      ];
+    },
+    [axeOptions, copy],
+  );
 }

@@ -1,49 +1,28 @@
 import { createHmac } from 'node:crypto';
-import { test, vi } from 'vitest';
-import { OPERATOR_PAGES } from '../../api/portal/operator/operator-area.ts';
-import { TENANT_PAGES } from '../../api/portal/tenant/tenant-area.ts';
+import { test } from 'vitest';
 import { ROUTES } from '../../api/route-table.ts';
 import { findFreePort } from '../../cli/dev/free-port.ts';
 import { delayedJobOf, eventually, heldAnswer } from '../support/engine.ts';
-import { usePlatform } from '../support/platform.ts';
-import { flawsOf, useBrowser } from './browser-kit.ts';
-import { furnish, linkFor } from './portal-kit.ts';
-import { useProxy } from './proxy-kit.ts';
-
-const HOSTILE = `"'></textarea></title><img id=planted src=x onerror=alert(1)><script>alert(1)</script>&amp;${'W'.repeat(60)}`;
-// A browser slows down far more than a server does on a loaded machine.
-vi.setConfig({ testTimeout: 300_000 });
-// Behind a path, a link that forgets it leads astray. With no path, the same link would work by luck.
-const site = await useProxy('/tools/hooks', () => platform.url);
-const platform = usePlatform({ env: { PUBLIC_URL: site } });
-const openPage = useBrowser();
-
-const answerWith = (status, text) => (_, response) => void response.writeHead(status).end(text);
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
-const see = (page, text) => page.getByText(text).first().waitFor();
-
-/** The links, assets and form targets of a page that lie outside the site. */
-const straysOf = (page) =>
-  page.evaluate(
-    (site) =>
-      ['href', 'src', 'action', 'formaction', 'data-action']
-        .flatMap((name) => [...document.querySelectorAll(`[${name}]`)].map((tag) => tag.getAttribute(name)))
-        .filter((target) => !new URL(target, document.baseURI).href.startsWith(`${site}/`)),
-    site,
-  );
-
-async function enter(page, tenant) {
-  await page.goto(await linkFor(tenant), { waitUntil: 'commit' });
-  await page.waitForURL(`**/portal/${tenant.id}`);
-}
-
-async function signIn(page) {
-  await page.goto(`${site}/operator`);
-  await page.getByLabel('Admin token').fill(platform.admin.token);
-  await press(page, 'Sign in');
-  await page.waitForURL('**/operator');
-}
+import { flawsOf } from './browser-kit.ts';
+import { expire, linkFor } from './portal-kit.ts';
+import {
+  answerWith,
+  enter,
+  follow,
+  HOSTILE,
+  openPage,
+  platform,
+  press,
+  see,
+  sessionOf,
+  signIn,
+  signInHere,
+  site,
+  straysOf,
+} from './site/site.ts';
+import './site/endpoint-health.ts';
+import './site/every-page.ts';
+import './site/mishaps.ts';
 
 test.concurrent('from an empty portal to a failing endpoint, and back to health', async (context) => {
   const { expect } = context;
@@ -70,7 +49,7 @@ test.concurrent('from an empty portal to a failing endpoint, and back to health'
   await page.getByLabel('Resume by itself').uncheck();
   await page.getByLabel('Retry schedule').fill('soon');
   await press(page, 'Add endpoint');
-  await see(page, 'Retry schedule: entry 1 must be a number');
+  await see(page, 'Retry schedule must be times with commas between');
   expect(await page.getByLabel('Description').inputValue()).toBe(HOSTILE);
   await page.getByLabel('Retry schedule').fill('0.1s');
   await press(page, 'Add endpoint');
@@ -119,88 +98,8 @@ test.concurrent('from an empty portal to a failing endpoint, and back to health'
   await see(page, 'No endpoints yet');
 });
 
-test.concurrent.for([
-  ['portal', TENANT_PAGES],
-  ['operator', OPERATOR_PAGES],
-])(
-  'every %s page shows hostile text as text, stays on the site, and passes axe',
-  async ([area, pages], context) => {
-    const { expect } = context;
-    const page = await openPage(context);
-    const receiver = await platform.startReceiver({ answer: answerWith(500, HOSTILE) });
-    const { tenant, event, pathOf } = await furnish(platform, receiver, HOSTILE);
-    await tenant.delivery(event.id, { attemptCount: 5 });
-    await (area === 'portal' ? enter(page, tenant) : signIn(page));
-    const base = page.url();
-    const paths = pages.filter(({ show, path }) => show && !path.endsWith('/body')).map(pathOf);
-
-    for (const path of area === 'portal' ? paths : [...paths, '/sign-in']) {
-      await page.setViewportSize({ width: 1280, height: 800 });
-      await page.emulateMedia({ colorScheme: 'light' });
-      await page.goto(base + path);
-      expect.soft(page.url()).toBe(base + path);
-      expect.soft(await straysOf(page), path).toEqual([]);
-      expect.soft(await page.locator('#planted, body script').count(), path).toBe(0);
-      if (area === 'portal') expect.soft(await page.locator('.owner').textContent(), path).toBe(HOSTILE);
-      expect.soft(await flawsOf(page), `${path}, light on a desktop`).toEqual([]);
-      await page.setViewportSize({ width: 360, height: 740 });
-      await page.emulateMedia({ colorScheme: 'dark' });
-      const runOnly = ['color-contrast', 'link-in-text-block', 'scrollable-region-focusable', 'target-size'];
-      expect.soft(await flawsOf(page, { runOnly }), `${path}, dark on a phone`).toEqual([]);
-    }
-  },
-);
-
-test.concurrent.for([
-  ['portal', TENANT_PAGES],
-  ['operator', OPERATOR_PAGES],
-])('every %s form leads on to a page, and signing out takes the cookie', async ([area, pages], context) => {
-  const { expect } = context;
+test.concurrent("Bull Board takes the operator's session, promotes a retry, and is closed by a sign-out", async (context) => {
   const page = await openPage(context);
-  const receiver = await platform.startReceiver({ answer: 500 });
-  const { tenant, endpoint, event, pathOf } = await furnish(platform, receiver, 'Furnished');
-  await (area === 'portal' ? enter(page, tenant) : signIn(page));
-  const base = page.url();
-  expect(await page.context().cookies()).toMatchObject([
-    { path: new URL(base).pathname, secure: true, httpOnly: true },
-  ]);
-  const fields = {
-    url: receiver.url,
-    eventTypes: 'member.created',
-    type: 'member.created',
-    name: `${area}.posted`,
-    profile: 'kustomer',
-    example: '{}',
-    environment: 'test',
-    scopes: 'events:write',
-    confirmation: 'delete',
-    tenantId: tenant.id,
-    endpointId: endpoint.id,
-    eventId: event.id,
-  };
-  // What the other forms need goes last.
-  const rank = ({ path }) => ['switch-off', 'delete', 'retire'].indexOf(path.split('/').at(-1));
-  const forms = pages.filter(({ submit, path }) => submit && path !== '/sign-out');
-  for (const form of forms.toSorted((a, b) => rank(a) - rank(b))) {
-    const answer = await page.evaluate(
-      async ([url, fields]) => {
-        const { status, redirected } = await fetch(url, {
-          method: 'POST',
-          body: new URLSearchParams(fields),
-        });
-        return { status, redirected };
-      },
-      [base + pathOf(form), fields],
-    );
-    expect.soft(answer, form.path).toEqual({ status: 200, redirected: form.path !== '/preview' });
-  }
-  await press(page, 'Sign out');
-  await see(page, area === 'portal' ? 'You are signed out' : 'Sign in to Hookwright');
-  expect(await page.context().cookies(base)).toEqual([]);
-});
-
-test.concurrent("Bull Board opens from the operator's pages, survives a reload, and promotes a retry", async (context) => {
-  const page = await openPage(context, { httpCredentials: { username: '', password: platform.admin.token } });
   const { tenant, receiver } = await platform.setUp({ answer: 500, retrySchedule: [600] });
   const { id } = await tenant.publish();
   const job = await delayedJobOf(platform.queue(), await tenant.delivery(id, { status: 'failed' }));
@@ -209,7 +108,14 @@ test.concurrent("Bull Board opens from the operator's pages, survives a reload, 
   await follow(page, 'Bull Board');
   await page.getByRole('link', { name: 'deliveries' }).first().click();
   await page.waitForURL(`${site}/admin/queues/queue/deliveries*`);
+  await page.goto(`${site}/operator/catalog`);
+  await press(page, 'Sign out');
+  await see(page, 'Sign in to Hookwright');
+  for (const _ of ['the catalog', 'the board']) await page.goBack();
+  context.expect(page.url()).toBe(`${site}/operator/sign-in`);
+
   await page.goto(`${site}/admin/queues/queue/deliveries/${job.id}`);
+  await signInHere(page);
   // A job's buttons have no names. A delayed job's first is Promote.
   await page.locator('main li').getByRole('button').first().click();
   await press(page, 'Confirm');
@@ -224,10 +130,11 @@ test.concurrent('the preview follows the typing, and saving a form unchanged cha
   const { expect } = context;
   const page = await openPage(context);
   const { tenant, endpoint, receiver } = await platform.setUp({
-    description: 'Two\nlines',
+    description: 'Two\r\nlines\r',
+    eventTypes: ['points.earned', 'member.created'],
     headers: [{ name: 'x-key', value: 'kept' }],
     retrySchedule: [0.5, 90, 7200],
-    ignoreChangesTo: ['a', 'b'],
+    ignoreChangesTo: ['a,b', 'c\nd'],
     transform: '(body) => {\n  return body;\n}',
     rateLimit: 2.5,
     ordered: true,
@@ -238,7 +145,7 @@ test.concurrent('the preview follows the typing, and saving a form unchanged cha
   await enter(page, tenant);
   await page.goto(`${page.url()}/endpoints/${endpoint.id}/edit`);
   await press(page, 'Save changes');
-  await see(page, 'Your changes are saved.');
+  await see(page, 'nothing to save');
   expect(await stored()).toBe(before);
   await tenant.publish();
   await expect.poll(() => receiver.requests[0]?.headers['x-key']).toBe('kept');
@@ -247,10 +154,23 @@ test.concurrent('the preview follows the typing, and saving a form unchanged cha
   const preview = expect.poll(() => page.locator('#preview').innerText());
   await page.getByLabel('Transform').fill('(body) => ({ kind: body.type })');
   await preview.toContain('"kind": "member.created"');
+  await page.getByRole('checkbox', { name: /^member\.created/ }).uncheck();
+  await preview.toContain('"kind": "points.earned"');
   await page.getByLabel('Filter').fill('{"type":"other"}');
   await see(page, 'It would not be sent');
   await page.getByLabel('Filter').fill('{"type":');
   await see(page, 'Check the filter');
+
+  await page.getByLabel('Filter').fill('');
+  await page.getByLabel('Transform').fill('(body) => body.no.such');
+  await press(page, 'Save changes');
+  await see(page, 'It fails on the sample event');
+  await press(page, 'Save anyway');
+  await see(page, 'Your changes are saved.');
+  expect(await endpoint.read()).toMatchObject({
+    transform: '(body) => body.no.such',
+    ignoreChangesTo: ['a,b', 'c\nd'],
+  });
 });
 
 test.concurrent('by keyboard: the log refreshes around the focus, and leaves a selection alone', async (context) => {
@@ -281,7 +201,7 @@ test.concurrent('by keyboard: the log refreshes around the focus, and leaves a s
   expect(selected).toContain('/hook');
 });
 
-test.concurrent('without script or a proxy, a pasted link opens the portal and a form works', async (context) => {
+test.concurrent('without script or a proxy, a pasted link opens the portal, and a form outlasts its session', async (context) => {
   const page = await openPage(context, { javaScriptEnabled: false });
   const [tenant, receiver] = await Promise.all([platform.createTenant(), platform.startReceiver()]);
   const { url } = await platform.startApi({ PORT: String(await findFreePort()), PUBLIC_URL: '' });
@@ -291,7 +211,12 @@ test.concurrent('without script or a proxy, a pasted link opens the portal and a
   await follow(page, 'Add endpoint');
   await page.getByRole('checkbox', { name: /^points\.earned/ }).check();
   await page.getByLabel('Endpoint URL').fill(receiver.url);
+  await expire(platform, await sessionOf(page));
   await page.keyboard.press('Enter');
+  await see(page, 'You are signed out');
+  const link = await linkFor(tenant);
+  await page.request.post(link.replace(site, url).split('#')[0], { form: { link } });
+  await press(page, 'Try again');
   context.expect(await page.locator('.secret code').innerText()).toMatch(/^whsec_/);
 });
 

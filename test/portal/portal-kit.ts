@@ -1,7 +1,27 @@
 import { randomUUID } from 'node:crypto';
+import { hashKey } from '../../src/organizations/api-keys.ts';
 import { succeed } from '../support/api-client.ts';
 
-/** Requests as a browser makes them, with one cookie. Each resolves to `{status, headers, text}`. */
+const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'" };
+export const unescaped = (markup) => markup.replace(/&(\w+|#39);/g, (_, name) => ENTITIES[name]);
+
+/** What a browser would post for the form in a page's main part. */
+function inputsOf(text) {
+  const form = /<main.*?<form method="post"(.*?)<\/form>/s.exec(text)?.[1] ?? '';
+  const controls = form.matchAll(/<input([^>]*)>|<(textarea|select)([^>]*)>\n?(.*?)<\/\2>/gs);
+  return [...controls].flatMap(([, input, tag, attributes = input, inner]) => {
+    const name = /name="([^"]*)"/.exec(attributes)?.[1];
+    if (!name || (/type="(checkbox|radio)"/.test(attributes) && !attributes.endsWith('checked'))) return [];
+    const holder = tag === 'select' ? (/<option[^>]*selected/.exec(inner)?.[0] ?? inner) : attributes;
+    const value = tag === 'textarea' ? inner : /value="([^"]*)"/.exec(holder)[1];
+    return [[name, unescaped(value)]];
+  });
+}
+
+/**
+ * Requests as a browser makes them, with one cookie. Each resolves to `{status, headers, text}`, with the form's
+ * `inputs`, the `problems` beside its fields, `submit(changes)` to post it, and `follow()` for a redirect.
+ */
 export function visitor(baseUrl, cookie = '') {
   async function send(method, path, fields, headers) {
     const response = await fetch(baseUrl + path, {
@@ -10,13 +30,32 @@ export function visitor(baseUrl, cookie = '') {
       body: method === 'POST' ? new URLSearchParams(fields) : undefined,
       redirect: 'manual',
     });
-    return { status: response.status, headers: response.headers, text: await response.text() };
+    const text = await response.text();
+    const problems = [...text.matchAll(/id="field-([\w.]+)-problem">([^<]*)/g)];
+    return {
+      status: response.status,
+      headers: response.headers,
+      text,
+      problems: Object.fromEntries(problems.map(([, name, message]) => [name, unescaped(message)])),
+      inputs: () => Object.fromEntries(inputsOf(text)),
+      submit: (changes = {}) =>
+        send('POST', path, [
+          ...inputsOf(text).filter(([name]) => !(name in changes)),
+          ...Object.entries(changes).flatMap(([name, values]) =>
+            [values].flat().map((value) => [name, value]),
+          ),
+        ]),
+      follow: () => visitor(new URL(baseUrl).origin, cookie).get(response.headers.get('location')),
+    };
   }
+  const get = (path, headers) => send('GET', path, undefined, headers);
   return {
     cookie,
     send,
-    get: (path, headers) => send('GET', path, undefined, headers),
+    get,
     post: (path, fields, headers) => send('POST', path, fields, headers),
+    /** Opens a form, changes some of its inputs, and submits it. */
+    fillIn: async (path, changes) => (await get(path)).submit(changes),
   };
 }
 
@@ -28,8 +67,8 @@ export const linkFor = async (client, body = {}) =>
 export const spend = (link) => visitor(link.split('#')[0]).post('', { link });
 
 /** A visitor whose paths start at the portal of the client's tenant. */
-export async function enterPortal(client, body) {
-  const link = await linkFor(client, body);
+export async function enterPortal(client, body, pastProxy = (link) => link) {
+  const link = pastProxy(await linkFor(client, body));
   return visitor(link.split('/enter#')[0], cookieOf(await spend(link)));
 }
 
@@ -43,6 +82,18 @@ export async function createKey(platform, { organization }, scopes) {
   const { id, key } = await succeed(platform.admin.post(path, { environment: 'test', scopes }));
   return { ...platform.client(key), id, revoke: () => succeed(platform.admin.delete(`${path}/${id}`)) };
 }
+
+/** Moves the time of a session's last press, so that the next is a second press, or is not, on any machine. */
+export const movePress = (platform, { cookie }, interval) =>
+  platform.sql('update portal_grants set pressed_at = now() + $2 where token_hash = $1', [
+    hashKey(cookie.split('=')[1]),
+    interval,
+  ]);
+
+export const expire = (platform, { cookie }) =>
+  platform.sql('update portal_grants set expires_at = now() where token_hash = $1', [
+    hashKey(cookie.split('=')[1]),
+  ]);
 
 /** A tenant with one of all that a page can show, and `text` in every field that takes text. */
 export async function furnish(platform, receiver, text) {

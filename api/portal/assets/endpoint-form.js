@@ -1,4 +1,4 @@
-const PREVIEWED = ['filter', 'ignoreChangesTo', 'transform', 'profile', 'event'];
+const PREVIEWED = ['filter', 'ignoreChangesTo', 'transform', 'profile', 'event', 'eventTypes', 'sourceId'];
 const TYPING_PAUSE_MS = 300;
 
 /**
@@ -13,8 +13,8 @@ function previewer(form, output) {
     const turn = ++latest;
     setTimeout(async () => {
       if (turn !== latest) return;
-      const values = new FormData(form);
-      const body = new URLSearchParams(PREVIEWED.map((name) => [name, String(values.get(name) ?? '')]));
+      const entries = [...new FormData(form)].filter(([name]) => PREVIEWED.includes(name));
+      const body = new URLSearchParams(entries.map(([name, value]) => [name, String(value)]));
       const text = await fetch(output.dataset.action ?? '', { method: 'POST', body }).then(
         (answer) => answer.text(),
         () => '',
@@ -23,6 +23,25 @@ function previewer(form, output) {
       if (turn === latest) output.replaceChildren(result ?? 'The preview could not be loaded.');
     }, TYPING_PAUSE_MS);
   };
+}
+
+/**
+ * Offers the examples of the ticked types alone. The sample is one of them, unless someone has written their own.
+ * @param {HTMLFormElement} form
+ * @param {HTMLTextAreaElement} sample
+ */
+function followTicks(form, sample) {
+  const examples = document.getElementById('example');
+  if (!(examples instanceof HTMLSelectElement)) return;
+  const ticked = new FormData(form).getAll('eventTypes');
+  const options = [...examples.options];
+  for (const option of options) option.hidden = option.disabled = !ticked.includes(option.value);
+  const offered = options.filter(({ hidden }) => !hidden);
+  const chosen = offered.find(({ dataset }) => dataset.event === sample.value) ?? offered[0];
+  examples.selectedIndex = chosen?.index ?? -1;
+  examples.disabled = !chosen;
+  if (!sample.value.trim() || options.some(({ dataset }) => dataset.event === sample.value))
+    sample.value = chosen?.dataset.event ?? '';
 }
 
 /** @param {HTMLElement} button */
@@ -41,14 +60,16 @@ export function enhanceEndpointForm() {
   const sample = document.getElementById('field-event');
   if (!output || !form || !(sample instanceof HTMLTextAreaElement)) return;
   const preview = previewer(form, output);
+  followTicks(form, sample);
   preview();
 
   form.addEventListener('input', ({ target }) => {
     if (!(target instanceof HTMLElement)) return;
     if (target instanceof HTMLSelectElement && target.id === 'example') {
       sample.value = target.selectedOptions[0]?.dataset.event ?? sample.value;
-      preview();
+      sample.dispatchEvent(new Event('input', { bubbles: true }));
     }
+    if (target.matches('[name=eventTypes]')) followTicks(form, sample);
     if (target instanceof HTMLInputElement && target.id === 'find-type') {
       for (const box of form.querySelectorAll('input[name=eventTypes]')) {
         const name = box.getAttribute('value')?.toLowerCase();
@@ -71,5 +92,6 @@ export function enhanceEndpointForm() {
     const visible = boxes.filter((box) => !box.closest('[hidden]'));
     const checked = visible.some((box) => !box.checked);
     for (const box of visible) box.checked = checked;
+    visible[0]?.dispatchEvent(new Event('input', { bubbles: true }));
   });
 }

@@ -1,7 +1,9 @@
 // Every page works without this. It adds what a plain form can't do.
 
+import { keepDrafts } from './drafts.js';
 import { enhanceEndpointForm } from './endpoint-form.js';
 import { enterWithLink } from './enter.js';
+import { keepPlaces } from './places.js';
 import { refreshLiveParts } from './refresh.js';
 
 /** @param {HTMLElement} button */
@@ -24,10 +26,12 @@ document.addEventListener('click', ({ target }) => {
   if (button instanceof HTMLElement) void copy(button);
 });
 
-// A double click must not add two endpoints, or rotate away the secret that is about to be shown.
+// The server makes a change only once. But a second press would drop the page that is loading, with its secret.
 let submittedAt = -Infinity;
 document.addEventListener('submit', (event) => {
   if (!(event.target instanceof HTMLFormElement) || event.target.method !== 'post') return;
+  // A download leaves the page where it is.
+  if (event.submitter?.hasAttribute('formaction')) return;
   if (event.timeStamp - submittedAt < 10_000) event.preventDefault();
   else submittedAt = event.timeStamp;
 });
@@ -42,5 +46,7 @@ addEventListener('pagehide', () => {
 if (document.querySelector('[data-refused]')) history.replaceState(null, '', location.href);
 
 enterWithLink();
+keepDrafts();
+keepPlaces();
 enhanceEndpointForm();
 refreshLiveParts();

@@ -2,9 +2,10 @@ import { notFound } from '../../../src/errors/refusal.ts';
 import { createApiKey, newApiKey, revokeApiKey } from '../../../src/organizations/api-keys.ts';
 import { requireOrganization } from '../../../src/organizations/find-organizations.ts';
 import { ApiKey, SCOPES, type Scope } from '../../../src/organizations/organization-entities.ts';
-import { asBody } from '../form.ts';
+import { type Choice, choice, input, someOf, tiles } from '../forms/controls.ts';
+import { asBody } from '../forms/form.ts';
+import { formPage } from '../forms/form-page.ts';
 import type { Page, Visit } from '../page.ts';
-import { type Choice, choice, formCard, group, input, tiles } from '../ui/fields.ts';
 import { html } from '../ui/html.ts';
 
 const SCOPE_HINTS: Record<Scope, string> = {
@@ -19,60 +20,51 @@ const ENVIRONMENT_CHOICES: Choice[] = [
   ['live', 'Live', 'For real events.'],
 ];
 
+const FIELDS = [
+  input({ name: 'name', label: 'Name', optional: true }),
+  tiles({ name: 'environment', label: 'Mode' }, ENVIRONMENT_CHOICES),
+  someOf({ name: 'scopes', label: 'Scopes' }, (form) =>
+    SCOPES.map((scope) => choice(form, 'checkbox', 'scopes', [scope, scope, SCOPE_HINTS[scope]])),
+  ),
+];
+
+const shared = { section: 'Organizations', needs: [] };
+
 export const keyPages: Page<Visit>[] = [
-  {
-    path: '/organizations/:uuid/new-key',
-    section: 'Organizations',
-    needs: [],
-    async show({ services, params, form, base }) {
-      const { id, name } = await requireOrganization(services.db, params.uuid);
-      const href = `${base}/organizations/${id}`;
-      form.startWith({ environment: 'test' });
-      const fields = [
-        input(form, { name: 'name', label: 'Name', optional: true }),
-        tiles(form, { name: 'environment', label: 'Mode' }, 'radio', ENVIRONMENT_CHOICES),
-        group(
-          form,
-          { name: 'scopes', label: 'Scopes' },
-          SCOPES.map((scope) => choice(form, 'checkbox', 'scopes', [scope, scope, SCOPE_HINTS[scope]])),
-        ),
-      ];
-      return {
-        title: 'Create an API key',
-        up: [name, href],
-        body: formCard(form, fields, { submit: 'Create key', cancel: href }),
-      };
-    },
-    async submit({ context, params, form, base }) {
-      const { body } = asBody(newApiKey, {
-        ...form.filled('name', 'environment'),
-        scopes: form.all('scopes'),
-      });
-      const { key } = await createApiKey(context, params.uuid, body);
-      const secret = { label: 'the key', value: key, advice: "Copy it now. It can't be shown again." };
-      return { to: `${base}/organizations/${params.uuid}`, flash: { text: 'Key created', secret } };
-    },
-  },
-  {
-    path: '/organizations/:uuid/keys/:keyId/revoke',
-    section: 'Organizations',
-    needs: [],
-    async show({ services: { db }, params, form, base }) {
-      const { id, name } = await requireOrganization(db, params.uuid);
-      const key = await db.em.findOne(ApiKey, params.keyId);
+  formPage({ ...shared, path: '/organizations/:uuid/new-key' }, async ({ context, params, base }) => {
+    const { id, name } = await requireOrganization(context.db, params.uuid);
+    const href = `${base}/organizations/${id}`;
+    return {
+      title: 'Create an API key',
+      up: [name, href],
+      fields: FIELDS,
+      start: { environment: 'test' },
+      submit: 'Create key',
+      async save(values) {
+        const { key } = await createApiKey(context, id, asBody(newApiKey, values).body);
+        const secret = { label: 'the key', value: key, advice: "Copy it now. It can't be shown again." };
+        return { to: href, flash: { text: 'Key created', secret } };
+      },
+    };
+  }),
+  formPage(
+    { ...shared, path: '/organizations/:uuid/keys/:keyId/revoke' },
+    async ({ context, params, base }) => {
+      const { id, name } = await requireOrganization(context.db, params.uuid);
+      const key = await context.db.em.findOne(ApiKey, params.keyId);
       if (!key) throw notFound('API key');
-      const href = `${base}/organizations/${id}`;
-      const warning = html`<p><code>${key.hint}</code> stops working within a second, and so do the portal sessions that it opened.</p>`;
       return {
         title: 'Revoke this key?',
-        up: [name, href],
-        body: formCard(form, warning, { submit: 'Revoke key', cancel: href, danger: true }),
+        up: [name, `${base}/organizations/${id}`],
+        fields: html`<p><code>${key.hint}</code> stops working within a second, and so do the portal sessions that it opened.</p>`,
+        submit: 'Revoke key',
+        look: 'danger',
+        async save() {
+          await revokeApiKey(context, id, key.id);
+          context.directory.forget();
+          return 'The key is revoked.';
+        },
       };
     },
-    async submit({ context, services, params, base }) {
-      await revokeApiKey(context, params.uuid, params.keyId);
-      services.directory.forget();
-      return { to: `${base}/organizations/${params.uuid}`, flash: { text: 'The key is revoked.' } };
-    },
-  },
+  ),
 ];

@@ -1,135 +1,114 @@
-import { retireEventType, saveEventType } from '../../../src/catalog/change-event-types.ts';
-import { definitionBody, readDefinition } from '../../../src/catalog/definition.ts';
-import { type EventTypeView, listAllEventTypes } from '../../../src/catalog/event-types.ts';
-import { conflict, notFound } from '../../../src/errors/refusal.ts';
-import { asBody } from '../form.ts';
-import type { Outcome, Page, View, Visit } from '../page.ts';
+import { retireEventType, saveEventType, updateEventType } from '../../../src/catalog/change-event-types.ts';
+import { definitionBody, readChange, readDefinition } from '../../../src/catalog/definition.ts';
+import { listAllEventTypes } from '../../../src/catalog/event-types.ts';
+import type { Session } from '../../../src/db/database.ts';
+import { ALERT_TYPES } from '../../../src/engine/engine.ts';
+import { notFound } from '../../../src/errors/refusal.ts';
+import type { RawJson } from '../../../src/json/raw-json.ts';
+import { checkbox, input, textArea } from '../forms/controls.ts';
+import { asBody } from '../forms/form.ts';
+import { formPage } from '../forms/form-page.ts';
+import { JSON_TEXT } from '../forms/kinds.ts';
+import type { Page, View, Visit } from '../page.ts';
 import { catalogView } from '../ui/catalog-view.ts';
-import { checkbox, formCard, input, textArea } from '../ui/fields.ts';
-import { type Content, html } from '../ui/html.ts';
-import { icon } from '../ui/icons.ts';
+import { html } from '../ui/html.ts';
 import { indentJson } from '../ui/json-view.ts';
-import { linkButton } from '../ui/parts.ts';
+import { addButton, linkButton } from '../ui/parts.ts';
 
-async function findType({ services }: Visit, name: string): Promise<EventTypeView | undefined> {
-  return (await listAllEventTypes(services.db)).find((type) => type.name === name);
-}
+const FIELDS = [
+  textArea({ name: 'description', label: 'Description', optional: true, rows: 2 }),
+  textArea({
+    name: 'example',
+    label: 'Example data',
+    // It goes out byte for byte, so it is edited as it is.
+    kind: JSON_TEXT,
+    optional: true,
+    rows: 8,
+    code: true,
+    hint: 'Shown in the catalog, and sent as a test event.',
+  }),
+  textArea({
+    name: 'schema',
+    label: 'JSON Schema',
+    kind: { ...JSON_TEXT, write: ({ text }: RawJson) => indentJson(text) },
+    optional: true,
+    rows: 8,
+    code: true,
+    hint: "An event whose data doesn't satisfy it is refused.",
+  }),
+  checkbox(
+    'survivesErasure',
+    'Survives erasure',
+    'For an event that tells receivers to erase their own copies.',
+  ),
+];
 
-function typeForm({ form, base }: Visit, title: string, nameField: Content): View {
-  const fields = [
-    nameField,
-    textArea(form, { name: 'description', label: 'Description', optional: true, rows: 2 }),
-    textArea(form, {
-      name: 'example',
-      label: 'Example data',
-      optional: true,
-      rows: 8,
-      code: true,
-      hint: 'Shown in the catalog, and sent as a test event.',
-    }),
-    textArea(form, {
-      name: 'schema',
-      label: 'JSON Schema',
-      optional: true,
-      rows: 8,
-      code: true,
-      hint: "An event whose data doesn't satisfy it is refused.",
-    }),
-    checkbox(
-      form,
-      'survivesErasure',
-      'Survives erasure',
-      'For an event that tells receivers to erase their own copies.',
-    ),
-  ];
-  const href = `${base}/catalog`;
-  return {
-    title,
-    up: ['Event catalog', href],
-    body: formCard(form, fields, { submit: 'Save type', cancel: href }),
-  };
-}
+const whyFixed = (name: string): string | false =>
+  ALERT_TYPES.includes(name) && "This is one of Hookwright's own alerts, so it can't be edited or retired.";
 
-async function save({ context, services, form, base }: Visit, name: string): Promise<Outcome> {
-  const values = {
-    description: form.text('description'),
-    example: form.json('example'),
-    schema: form.json('schema'),
-    survivesErasure: form.checked('survivesErasure'),
-  };
-  const { bodyText } = asBody(definitionBody, values);
-  await saveEventType(context, await readDefinition(services.db, services.catalog.schemas, name, bodyText));
-  services.catalog.forget();
-  return { to: `${base}/catalog`, flash: { text: `${name} is saved.` } };
+async function storedType(db: Session, name: string): Promise<object> {
+  const type = (await listAllEventTypes(db)).find((listed) => listed.name === name);
+  if (!type) throw notFound('event type');
+  const { description, example, schema, survivesErasure } = type;
+  return { description, example, schema, survivesErasure };
 }
 
 const shared = { section: 'Event catalog', needs: [] };
+const catalogAt = (base: string): View['up'] => ['Event catalog', `${base}/catalog`];
 
 export const catalogPages: Page<Visit>[] = [
   {
     ...shared,
     path: '/catalog',
-    show: async ({ services, base }) => ({
+    show: async (visit) => ({
       title: 'Event catalog',
       lead: html`The types that can be published and subscribed to. <code>hookwright catalog import</code> loads many at once.`,
-      actions: linkButton(`${base}/new-type`, [icon('plus'), 'Add type'], 'primary'),
-      body: catalogView(
-        await listAllEventTypes(services.db),
-        ({ name }) =>
-          html`<div class="actions">${linkButton(`${base}/catalog/${name}/edit`, 'Edit', 'small')}${linkButton(`${base}/catalog/${name}/retire`, 'Retire', 'small')}</div>`,
+      actions: addButton(`${visit.base}/new-type`, 'Add type'),
+      body: catalogView(visit, await listAllEventTypes(visit.services.db), ({ name }) =>
+        whyFixed(name)
+          ? html`<p class="hint">${whyFixed(name)}</p>`
+          : html`<div class="actions">${linkButton(`${visit.path}/${name}/edit`, 'Edit', 'small')}${linkButton(`${visit.path}/${name}/retire`, 'Retire', 'small')}</div>`,
       ),
     }),
   },
-  {
-    ...shared,
-    path: '/new-type',
-    show: async (visit) =>
-      typeForm(
-        visit,
-        'Add an event type',
-        input(visit.form, { name: 'name', label: 'Name', placeholder: 'order.paid' }),
-      ),
-    async submit(visit) {
-      const name = visit.form.text('name') ?? '';
-      if (await findType(visit, name))
-        throw conflict('type_exists', 'The catalog has this type. Edit it there.', 'name');
-      return save(visit, name);
+  formPage({ ...shared, path: '/new-type' }, ({ context, base }) => ({
+    title: 'Add an event type',
+    up: catalogAt(base),
+    fields: [input({ name: 'name', label: 'Name', placeholder: 'order.paid' }), FIELDS],
+    submit: 'Save type',
+    async save({ name: typed = '', ...values }) {
+      const name = String(typed);
+      const { bodyText } = asBody(definitionBody, values);
+      const definition = await readDefinition(context.db, context.catalog.schemas, name, bodyText);
+      await saveEventType(context, definition, { onlyNew: true });
+      context.catalog.forget();
+      return `${name} is saved.`;
     },
-  },
-  {
-    ...shared,
-    path: '/catalog/:name/edit',
-    async show(visit) {
-      const type = await findType(visit, visit.params.name);
-      if (!type) throw notFound('event type');
-      const { name, description, example, schema, survivesErasure } = type;
-      // The example goes out byte for byte, so it is edited as it is.
-      visit.form.startWith({
-        description,
-        survivesErasure,
-        example: example?.text,
-        schema: schema && indentJson(schema.text),
-      });
-      return typeForm(visit, `Edit ${name}`, null);
+  })),
+  formPage({ ...shared, path: '/catalog/:name/edit' }, ({ context, params: { name }, base }) => ({
+    title: `Edit ${name}`,
+    up: catalogAt(base),
+    closed: whyFixed(name),
+    fields: FIELDS,
+    submit: 'Save type',
+    stored: (db) => storedType(db, name),
+    async save(changes) {
+      await updateEventType(context, name, readChange(asBody(definitionBody, changes).bodyText));
+      context.catalog.forget();
+      return `${name} is saved.`;
     },
-    submit: (visit) => save(visit, visit.params.name),
-  },
-  {
-    ...shared,
-    path: '/catalog/:name/retire',
-    async show({ form, params, base }) {
-      const warning = html`<p>Nobody can then publish it or newly subscribe to it. What was published is still delivered, and adding the type again brings it back.</p>`;
-      const href = `${base}/catalog`;
-      return {
-        title: `Retire ${params.name}?`,
-        up: ['Event catalog', href],
-        body: formCard(form, warning, { submit: 'Retire type', cancel: href, danger: true }),
-      };
+  })),
+  formPage({ ...shared, path: '/catalog/:name/retire' }, ({ context, params: { name }, base }) => ({
+    title: `Retire ${name}?`,
+    up: catalogAt(base),
+    closed: whyFixed(name),
+    fields: html`<p>Nobody can then publish it or newly subscribe to it. What was published is still delivered, and adding the type again brings it back.</p>`,
+    submit: 'Retire type',
+    look: 'danger',
+    async save() {
+      await retireEventType(context, name);
+      context.catalog.forget();
+      return `${name} is retired.`;
     },
-    async submit({ context, services, params, base }) {
-      await retireEventType(context, params.name);
-      services.catalog.forget();
-      return { to: `${base}/catalog`, flash: { text: `${params.name} is retired.` } };
-    },
-  },
+  })),
 ];

@@ -19,6 +19,7 @@ export const openPortalPage: Page<Visit> = {
   path: '/open-portal',
   section: 'Organizations',
   needs: [],
+  repeatable: true,
   async submit({ http, services, session, form }) {
     const tenant = await services.directory.tenantById(form.typed('tenantId'));
     if (!tenant) throw notFound('tenant');

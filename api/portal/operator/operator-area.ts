@@ -11,6 +11,7 @@ import { openPortalPage } from './open-portal.ts';
 import { organizationFormPages } from './organization-form.ts';
 import { organizationPages } from './organizations.ts';
 import { overviewPage } from './overview.ts';
+import { turnAway } from './sign-in.ts';
 
 export const OPERATOR_PAGES: Page<Visit>[] = [
   overviewPage,
@@ -20,7 +21,7 @@ export const OPERATOR_PAGES: Page<Visit>[] = [
   ...organizationFormPages,
   ...keyPages,
   ...catalogPages,
-  { path: '/sign-out', section: '', needs: [], submit: signOut },
+  { path: '/sign-out', section: '', needs: [], repeatable: true, submit: signOut },
 ];
 
 export function operatorArea(services: PortalServices): Area<Visit> {
@@ -34,12 +35,13 @@ export function operatorArea(services: PortalServices): Area<Visit> {
     ['Bull Board', 'layers', root + BULL_BOARD_PATH],
   ];
   return {
+    services,
     pages: OPERATOR_PAGES,
+    baseOf: () => base,
+    turnAway: (http, unsent) => turnAway(http, services.settings, unsent),
     async letIn(http) {
       const session = await findSession(http, services, null);
-      if (!session) return http.redirect(`${base}/sign-in`, 303);
-      const context = { ...services, actor: actorOf(session) };
-      return { http, services, context, session, base };
+      return session && { http, services, context: { ...services, actor: actorOf(session) }, session, base };
     },
     frame: (_, view, section, flash) =>
       framedPage({ root, base, name: 'Hookwright', mode, entries, section, flash }, view),

@@ -1,152 +1,103 @@
 import { deleteOrganization } from '../../../src/erasure/delete-organization.ts';
 import { invalid } from '../../../src/errors/refusal.ts';
 import { createOrganization, updateOrganization } from '../../../src/organizations/change-organizations.ts';
-import { getOrganization } from '../../../src/organizations/find-organizations.ts';
+import { requireOrganization } from '../../../src/organizations/find-organizations.ts';
 import { PLANS } from '../../../src/organizations/organization-entities.ts';
 import { newOrganization, organizationChange } from '../../../src/organizations/organization-input.ts';
 import { DEFAULT_RATE_LIMIT, type RequestKind } from '../../../src/organizations/rate-limits.ts';
-import { asBody, type Form } from '../form.ts';
+import { type Choice, checkbox, input, select } from '../forms/controls.ts';
+import type { Piece } from '../forms/field.ts';
+import { asBody } from '../forms/form.ts';
+import { formPage } from '../forms/form-page.ts';
+import { ADDRESSES, NUMBER } from '../forms/kinds.ts';
 import type { Page, Visit } from '../page.ts';
-import { type Choice, checkbox, formCard, input, select } from '../ui/fields.ts';
-import { type Content, html } from '../ui/html.ts';
+import { html } from '../ui/html.ts';
+import { count } from '../ui/parts.ts';
 
-function rateField(form: Form, kind: RequestKind, label: string): Content {
-  const hint = `From each tenant, to one API process. Blank is ${DEFAULT_RATE_LIMIT[kind].toLocaleString('en')}.`;
-  return input(form, { name: `rateLimit.${kind}`, label, optional: true, hint });
+function rateField(kind: RequestKind, label: string): Piece {
+  const hint = `From each tenant, to one API process. Blank is ${count(DEFAULT_RATE_LIMIT[kind])}.`;
+  return input({ name: `rateLimit.${kind}`, label, kind: NUMBER, optional: true, hint });
 }
 
-/** Also as the pages print it, with its thousands set apart. */
-function rateIn(form: Form, kind: RequestKind): number | string | null {
-  const name = `rateLimit.${kind}`;
-  const text = form.text(name) ?? '';
-  if (/^\d{1,3}([,\s]\d{3})+$/.test(text)) return Number(text.replace(/\D/g, ''));
-  // 5.000 is five to some, and five thousand to others.
-  if (text.includes('.')) throw invalid(name, `${name} must be a whole number, like 5000.`);
-  return form.number(name) ?? null;
-}
-
-function fields(form: Form): Content {
-  return [
-    input(form, { name: 'name', label: 'Name' }),
-    input(form, {
-      name: 'externalId',
-      label: 'External ID',
-      optional: true,
-      hint: 'Your own ID for this customer.',
-    }),
-    select(
-      form,
-      { name: 'plan', label: 'Plan', hint: "On starter, it can't add endpoints." },
-      PLANS.map((plan): Choice => [plan, plan]),
-    ),
-    input(form, {
-      name: 'alertEmails',
-      label: 'Alert addresses',
-      optional: true,
-      hint: 'With commas between. They hear about both tenants.',
-    }),
-    input(form, {
-      name: 'allowPrivateTargets',
-      label: 'Private targets',
-      optional: true,
-      placeholder: '10.0.0.5:8443, 10.1.0.0/16',
-      hint: 'Private addresses that this organization may send to.',
-    }),
-    rateField(form, 'publish', 'Publishing requests a second'),
-    rateField(form, 'other', 'Other requests a second'),
-  ];
-}
-
-function valuesOf(form: Form): object {
-  return {
-    name: form.typed('name'),
-    plan: form.text('plan'),
-    externalId: form.text('externalId') ?? null,
-    alertEmails: form.list('alertEmails'),
-    allowPrivateTargets: form.list('allowPrivateTargets'),
-    rateLimit: { publish: rateIn(form, 'publish'), other: rateIn(form, 'other') },
-  };
-}
+const FIELDS = [
+  input({ name: 'name', label: 'Name' }),
+  input({ name: 'externalId', label: 'External ID', optional: true, hint: 'Your own ID for this customer.' }),
+  select(
+    { name: 'plan', label: 'Plan', hint: "On starter, it can't add endpoints." },
+    PLANS.map((plan): Choice => [plan, plan]),
+  ),
+  input({
+    name: 'alertEmails',
+    label: 'Alert addresses',
+    kind: ADDRESSES,
+    optional: true,
+    hint: 'With commas between. They hear about both tenants.',
+  }),
+  input({
+    name: 'allowPrivateTargets',
+    label: 'Private targets',
+    kind: ADDRESSES,
+    optional: true,
+    placeholder: '10.0.0.5:8443, 10.1.0.0/16',
+    hint: 'Private addresses that this organization may send to.',
+  }),
+  rateField('publish', 'Publishing requests a second'),
+  rateField('other', 'Other requests a second'),
+];
 
 const shared = { section: 'Organizations', needs: [] };
 
 export const organizationFormPages: Page<Visit>[] = [
-  {
-    ...shared,
-    path: '/new-organization',
-    async show({ form, base }) {
-      form.startWith({ plan: 'growth' });
-      const href = `${base}/organizations`;
-      return {
-        title: 'Add an organization',
-        up: ['Organizations', href],
-        body: formCard(form, fields(form), { submit: 'Add organization', cancel: href }),
-      };
-    },
-    async submit({ context, form, base }) {
-      const { id } = await createOrganization(context, asBody(newOrganization, valuesOf(form)).body);
+  formPage({ ...shared, path: '/new-organization' }, ({ context, base }) => ({
+    title: 'Add an organization',
+    up: ['Organizations', `${base}/organizations`],
+    fields: FIELDS,
+    start: { plan: 'growth' },
+    submit: 'Add organization',
+    async save(values) {
+      const { id } = await createOrganization(context, asBody(newOrganization, values).body);
       return { to: `${base}/organizations/${id}`, flash: { text: 'The organization is added.' } };
     },
-  },
-  {
-    ...shared,
-    path: '/organizations/:uuid/edit',
-    async show({ services, params, form, base }) {
-      const { id, name, plan, externalId, suspended, alertEmails, allowPrivateTargets, rateLimit } =
-        await getOrganization(services.db, params.uuid);
-      form.startWith({
-        name,
-        plan,
-        externalId,
-        suspended,
-        alertEmails: alertEmails.join(', '),
-        allowPrivateTargets: allowPrivateTargets.join(', '),
-        'rateLimit.publish': rateLimit.publish !== DEFAULT_RATE_LIMIT.publish && rateLimit.publish,
-        'rateLimit.other': rateLimit.other !== DEFAULT_RATE_LIMIT.other && rateLimit.other,
-      });
-      const href = `${base}/organizations/${id}`;
-      const all = [
-        fields(form),
-        checkbox(form, 'suspended', 'Suspended', 'Its events are accepted, and its deliveries wait.'),
-      ];
-      return {
-        title: 'Edit organization',
-        up: [name, href],
-        body: formCard(form, all, { submit: 'Save changes', cancel: href }),
-      };
-    },
-    async submit({ context, services, params, form, base }) {
-      const { body } = asBody(organizationChange, {
-        ...valuesOf(form),
-        suspended: form.checked('suspended'),
-      });
-      await updateOrganization(context, params.uuid, body);
-      services.directory.forget();
-      return { to: `${base}/organizations/${params.uuid}`, flash: { text: 'Your changes are saved.' } };
-    },
-  },
-  {
-    ...shared,
-    path: '/organizations/:uuid/delete',
-    async show({ services, params, form, base }) {
-      const { id, name } = await getOrganization(services.db, params.uuid);
-      const href = `${base}/organizations/${id}`;
-      const question = [
+  })),
+  formPage({ ...shared, path: '/organizations/:uuid/edit' }, async ({ context, params, base }) => {
+    const { id, name } = await requireOrganization(context.db, params.uuid);
+    return {
+      title: 'Edit organization',
+      up: [name, `${base}/organizations/${id}`],
+      fields: [
+        FIELDS,
+        checkbox('suspended', 'Suspended', 'Its events are accepted, and its deliveries wait.'),
+      ],
+      submit: 'Save changes',
+      async stored(db) {
+        const { publishRate, otherRate, ...columns } = await requireOrganization(db, id);
+        return { ...columns, rateLimit: { publish: publishRate, other: otherRate } };
+      },
+      async save(values) {
+        await updateOrganization(context, id, asBody(organizationChange, values).body);
+        context.directory.forget();
+        return 'Your changes are saved.';
+      },
+    };
+  }),
+  formPage({ ...shared, path: '/organizations/:uuid/delete' }, async ({ context, params, base }) => {
+    const { id, name } = await requireOrganization(context.db, params.uuid);
+    return {
+      title: 'Delete this organization?',
+      up: [name, `${base}/organizations/${id}`],
+      fields: [
         html`<p>The keys, endpoints and events of <b><bdi>${name}</bdi></b> go with it, test and live. This can't be undone.</p>`,
-        input(form, { name: 'confirmation', label: 'Type delete to confirm' }),
-      ];
-      return {
-        title: 'Delete this organization?',
-        up: [name, href],
-        body: formCard(form, question, { submit: 'Delete organization', cancel: href, danger: true }),
-      };
-    },
-    async submit({ context, services, params, form, base }) {
-      if (form.text('confirmation')?.toLowerCase() !== 'delete')
-        throw invalid('confirmation', 'Type the word delete.');
-      await deleteOrganization(context, params.uuid);
-      services.directory.forget();
-      return { to: `${base}/organizations`, flash: { text: 'The organization is deleted.' } };
-    },
-  },
+        input({ name: 'confirmation', label: 'Type delete to confirm' }),
+      ],
+      submit: 'Delete organization',
+      look: 'danger',
+      async save({ confirmation }) {
+        if (String(confirmation).toLowerCase() !== 'delete')
+          throw invalid('confirmation', 'Type the word delete.');
+        await deleteOrganization(context, id);
+        context.directory.forget();
+        return { to: `${base}/organizations`, flash: { text: 'The organization is deleted.' } };
+      },
+    };
+  }),
 ];

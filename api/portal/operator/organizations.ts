@@ -1,16 +1,27 @@
 import { z } from 'zod';
 import { pageFields } from '../../../src/input/page.ts';
-import { parseInput } from '../../../src/input/parse-input.ts';
 import { listApiKeys } from '../../../src/organizations/api-keys.ts';
 import { getOrganization, listOrganizations } from '../../../src/organizations/find-organizations.ts';
 import { organizationQuery } from '../../../src/organizations/organization-input.ts';
+import { input } from '../forms/controls.ts';
+import { listing } from '../listing.ts';
 import type { Page, Visit } from '../page.ts';
-import { filterBar, input } from '../ui/fields.ts';
 import { html } from '../ui/html.ts';
-import { icon } from '../ui/icons.ts';
-import { badge, card, chips, copyable, count, emptyState, facts, linkButton, NONE } from '../ui/parts.ts';
-import { pager, table } from '../ui/table.ts';
-import { moment, relative } from '../ui/times.ts';
+import {
+  addButton,
+  badge,
+  card,
+  chips,
+  copyable,
+  count,
+  emptyState,
+  facts,
+  linkButton,
+  NONE,
+  plainCard,
+} from '../ui/parts.ts';
+import { table } from '../ui/table.ts';
+import { moment } from '../ui/times.ts';
 import { environmentBadge, portalButton } from './open-portal.ts';
 
 const keyQuery = z.strictObject(pageFields(z.guid()));
@@ -21,11 +32,13 @@ export const organizationPages: Page<Visit>[] = [
     section: 'Organizations',
     needs: [],
     async show(visit) {
-      const { services, form, base } = visit;
-      const path = `${base}/organizations`;
-      const given = form.filled('externalId', 'cursor');
-      const { data, nextCursor } = await listOrganizations(services.db, parseInput(organizationQuery, given));
-      const rows = table(data, [
+      const { services, path, base } = visit;
+      const organizations = await listing(visit, {
+        schema: organizationQuery,
+        find: (query) => listOrganizations(services.db, query),
+        filters: input({ name: 'externalId', label: 'External ID' }),
+      });
+      const rows = table(organizations.rows, [
         [
           'Name',
           ({ id, name, suspended }) =>
@@ -40,26 +53,17 @@ export const organizationPages: Page<Visit>[] = [
             html`<div class="actions unwrapped">${portalButton(visit, tenants.test, 'Test')}${portalButton(visit, tenants.live, 'Live')}</div>`,
         ],
       ]);
-      const none = given.externalId
-        ? emptyState('search', 'No organization has this external ID', 'It must match exactly.')
-        : emptyState(
-            'people',
-            'No organizations yet',
-            'Add one for each of your customers. It gets a test and a live tenant.',
-          );
+      const none = emptyState(
+        'people',
+        'No organizations yet',
+        'Add one for each of your customers. It gets a test and a live tenant.',
+      );
+      const noMatch = emptyState('search', 'No organization has this external ID', 'It must match exactly.');
       return {
         title: 'Organizations',
         lead: 'Your customers, newest first.',
-        actions: linkButton(`${base}/new-organization`, [icon('plus'), 'Add organization'], 'primary'),
-        body: [
-          filterBar(
-            form,
-            path,
-            input(form, { name: 'externalId', label: 'External ID' }),
-            'externalId' in given,
-          ),
-          html`<div class="card">${data.length > 0 ? rows : none}${pager(path, given, nextCursor)}</div>`,
-        ],
+        actions: addButton(`${base}/new-organization`, 'Add organization'),
+        body: [organizations.filterBar, plainCard(organizations.show(rows, none, noMatch))],
       };
     },
   },
@@ -71,14 +75,12 @@ export const organizationPages: Page<Visit>[] = [
       const {
         services: { db },
         params,
-        form,
         base,
       } = visit;
       const organization = await getOrganization(db, params.uuid);
       const { id, tenants, alertEmails, allowPrivateTargets, rateLimit } = organization;
       const href = `${base}/organizations/${id}`;
-      const given = form.filled('cursor');
-      const keys = await listApiKeys(db, id, parseInput(keyQuery, given));
+      const keys = await listing(visit, { schema: keyQuery, find: (query) => listApiKeys(db, id, query) });
       const details = facts([
         ['ID', copyable(id, "the organization's ID")],
         ['External ID', organization.externalId],
@@ -101,7 +103,7 @@ export const organizationPages: Page<Visit>[] = [
           'number',
         ],
       ]);
-      const keyTable = table(keys.data, [
+      const keyTable = table(keys.rows, [
         ['Mode', ({ environment }) => environmentBadge(environment)],
         [
           'Key',
@@ -109,7 +111,7 @@ export const organizationPages: Page<Visit>[] = [
             html`<b>${name}</b> <code>${hint}</code><small>${scopes.join(', ')}</small>`,
           'main',
         ],
-        ['Created', ({ createdAt }) => relative(createdAt), 'number'],
+        ['Created', ({ createdAt }) => moment(createdAt), 'number'],
         ['Action', (key) => linkButton(`${href}/keys/${key.id}/revoke`, 'Revoke', 'small'), 'number'],
       ]);
       const none = emptyState('key', 'No keys', 'A key publishes or manages webhooks for one tenant.');
@@ -121,11 +123,7 @@ export const organizationPages: Page<Visit>[] = [
         body: [
           card('Details', details),
           card('Tenants', tenantTable),
-          card(
-            'API keys',
-            [keys.data.length > 0 ? keyTable : none, pager(href, given, keys.nextCursor)],
-            linkButton(`${href}/new-key`, 'Create key', 'small'),
-          ),
+          card('API keys', keys.show(keyTable, none), linkButton(`${href}/new-key`, 'Create key', 'small')),
         ],
       };
     },

@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import { adminIncidentQuery, listOpenIncidents } from '../../../src/alerts/incidents.ts';
-import { parseInput } from '../../../src/input/parse-input.ts';
 import { type backlogEntry, listBacklog } from '../../../src/log/backlog.ts';
+import { listing } from '../listing.ts';
 import type { Page, Visit } from '../page.ts';
 import { type Html, html } from '../ui/html.ts';
 import { whatHappened } from '../ui/incident-words.ts';
-import { badge, card, count, emptyState, live, refreshSwitch, type Tone } from '../ui/parts.ts';
-import { pager, table } from '../ui/table.ts';
+import { badge, card, count, emptyState, live, type Tone } from '../ui/parts.ts';
+import { table } from '../ui/table.ts';
 import { relative, roughly } from '../ui/times.ts';
 import { environmentBadge, portalButton } from './open-portal.ts';
 
@@ -33,11 +33,12 @@ export const overviewPage: Page<Visit> = {
   async show(visit) {
     const {
       services: { db, directory },
-      form,
       base,
     } = visit;
-    const given = form.filled('cursor');
-    const incidents = await listOpenIncidents(db, parseInput(adminIncidentQuery, given));
+    const incidents = await listing(visit, {
+      schema: adminIncidentQuery,
+      find: (query) => listOpenIncidents(db, query),
+    });
     const backlog = await listBacklog(db, { limit: BACKLOG_SHOWN });
     const waiting = await Promise.all(
       backlog.data.map(async (entry) => ({
@@ -50,7 +51,7 @@ export const overviewPage: Page<Visit> = {
     const open = (row: Whose): Html =>
       portalButton(visit, row.tenantId, 'Open endpoint', `/endpoints/${row.endpointId}`);
     const incidentTable = table(
-      incidents.data,
+      incidents.rows,
       [
         ['Mode', ({ environment }) => environmentBadge(environment)],
         ['Organization', (row) => owner(row, whatHappened(row.troubles)), 'main'],
@@ -74,20 +75,20 @@ export const overviewPage: Page<Visit> = {
     return {
       title: 'Overview',
       lead: 'What is in trouble or waiting, over all organizations.',
-      actions: refreshSwitch(),
       body: [
         live(
           'incidents',
-          card('Open incidents', [
-            incidents.data.length > 0
-              ? incidentTable
-              : emptyState(
-                  'check',
-                  'No open incidents',
-                  'An endpoint that keeps failing or is switched off appears here.',
-                ),
-            pager(base, given, incidents.nextCursor),
-          ]),
+          card(
+            'Open incidents',
+            incidents.show(
+              incidentTable,
+              emptyState(
+                'check',
+                'No open incidents',
+                'An endpoint that keeps failing or is switched off appears here.',
+              ),
+            ),
+          ),
         ),
         live(
           'backlog',

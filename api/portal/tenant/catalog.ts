@@ -6,9 +6,9 @@ export const catalogPage: Page = {
   path: '/catalog',
   section: 'Event catalog',
   needs: [],
-  show: async ({ services }) => ({
+  show: async (visit) => ({
     title: 'Event catalog',
     lead: 'Every type of event that an endpoint can subscribe to. Open one for its example.',
-    body: catalogView(await listAllEventTypes(services.db)),
+    body: catalogView(visit, await listAllEventTypes(visit.services.db)),
   }),
 };

@@ -1,11 +1,13 @@
 import { DELIVERY_STATUSES, type DeliveryStatus, OWN_TROUBLE } from '../../../src/log/delivery-entities.ts';
 import { deliveryQuery, listDeliveries } from '../../../src/log/find-deliveries.ts';
+import { type Choice, input, select } from '../forms/controls.ts';
+import { TIME_RANGE } from '../forms/time-range.ts';
+import { listing } from '../listing.ts';
 import { type Page, READ, type TenantVisit } from '../page.ts';
-import { type Choice, filterBar, input, select, timeFields } from '../ui/fields.ts';
 import { type Html, html } from '../ui/html.ts';
 import type { IconName } from '../ui/icons.ts';
-import { badge, emptyState, live, NONE, refreshSwitch, type Tone } from '../ui/parts.ts';
-import { type Column, pager, table } from '../ui/table.ts';
+import { badge, emptyState, live, NONE, plainCard, type Tone } from '../ui/parts.ts';
+import { type Column, table } from '../ui/table.ts';
 import { relative } from '../ui/times.ts';
 import { type EndpointNames, endpointNames } from './endpoint-parts.ts';
 
@@ -29,6 +31,14 @@ interface Row {
   responseStatus?: number | null | undefined;
   lastError?: string | null | undefined;
   createdAt: Date;
+  /** Its event's. From and Until mean this time. */
+  receivedAt: Date;
+}
+
+/** Rows are in the order in which they were queued, which for a recovered event is long after it was received. */
+function times({ receivedAt, createdAt }: Row): Html {
+  const isLate = createdAt.getTime() - receivedAt.getTime() > 60_000;
+  return html`<span class="soft">${relative(receivedAt)}</span>${isLate && html`<small>queued ${relative(createdAt)}</small>`}`;
 }
 
 /** With `endpoints`, it says where each went. Without, it has the room to say what went wrong. */
@@ -61,7 +71,7 @@ export function deliveryTable({ base }: TenantVisit, rows: Row[], endpoints?: En
       'number',
     ],
     ['Attempts', ({ attemptCount }) => attemptCount, 'number'],
-    ['Queued', ({ createdAt }) => html`<span class="soft">${relative(createdAt)}</span>`, 'number'],
+    ['Received', times, 'number'],
   ];
   return table(rows, columns, ({ id }) => id);
 }
@@ -71,47 +81,39 @@ export const deliveryLogPage: Page = {
   section: 'Deliveries',
   needs: READ,
   async show(visit) {
-    const { services, tenant, form, base } = visit;
-    const path = `${base}/deliveries`;
-    const given = form.filled('status', 'endpointId', 'eventType', 'eventId', 'since', 'until', 'cursor');
-    const query = form.check(deliveryQuery, given);
-    const { data, nextCursor } = query
-      ? await listDeliveries(services.db, tenant, query)
-      : { data: [], nextCursor: null };
+    const { services, tenant } = visit;
     const endpoints = await endpointNames(visit);
-    const isFiltered = Object.keys(given).length > 0;
-    const filters = [
-      select(form, { name: 'status', label: 'Status' }, [
-        ['', 'Any'],
-        ...DELIVERY_STATUSES.map((status): Choice => [status, STATUSES[status][1]]),
-      ]),
-      select(form, { name: 'endpointId', label: 'Endpoint' }, [['', 'Any'], ...endpoints.urls]),
-      input(form, { name: 'eventType', label: 'Event type' }),
-      input(form, { name: 'eventId', label: 'Event ID' }),
-      timeFields(form),
-    ];
-    const none = isFiltered
-      ? emptyState(
-          'search',
-          'No deliveries match',
-          'Widen the filters. If an event is missing, its page under Events says why.',
-        )
-      : emptyState(
-          'send',
-          'No deliveries yet',
-          'Each event that an endpoint subscribes to appears here as it is sent.',
-        );
+    const log = await listing(visit, {
+      schema: deliveryQuery,
+      find: (query) => listDeliveries(services.db, tenant, query),
+      filters: [
+        select({ name: 'status', label: 'Status' }, [
+          ['', 'Any'],
+          ...DELIVERY_STATUSES.map((status): Choice => [status, STATUSES[status][1]]),
+        ]),
+        select({ name: 'endpointId', label: 'Endpoint' }, [['', 'Any'], ...endpoints.urls]),
+        input({ name: 'eventType', label: 'Event type' }),
+        input({ name: 'eventId', label: 'Event ID' }),
+        TIME_RANGE,
+      ],
+    });
+    const rows = log.show(
+      deliveryTable(visit, log.rows, endpoints),
+      emptyState(
+        'send',
+        'No deliveries yet',
+        'Each event that an endpoint subscribes to appears here as it is sent.',
+      ),
+      emptyState(
+        'search',
+        'No deliveries match',
+        'Widen the filters. If an event is missing, its page under Events says why.',
+      ),
+    );
     return {
       title: 'Deliveries',
       lead: 'Each event on its way to an endpoint, newest first.',
-      actions: refreshSwitch(),
-      body: [
-        filterBar(form, path, filters, isFiltered),
-        live(
-          'log',
-          html`<div class="card">${data.length > 0 ? deliveryTable(visit, data, endpoints) : none}${pager(path, given, nextCursor)}</div>`,
-        ),
-      ],
+      body: [log.filterBar, live('log', plainCard(rows))],
     };
   },
 };

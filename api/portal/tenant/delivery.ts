@@ -81,7 +81,10 @@ async function bodyCard(visit: TenantVisit, { id, erased }: LoggedDelivery, late
   if (latest.request !== 'kept') return card('Request body', note(WHY_NO_REQUEST[latest.request]));
   return card(
     'Request body',
-    [jsonBlock(await latestBody(visit, id)), note('As the latest attempt sent it, indented for reading.')],
+    [
+      jsonBlock(visit, 'body', await latestBody(visit, id)),
+      note('As the latest attempt sent it, indented for reading.'),
+    ],
     html`<a href="${visit.base}/deliveries/${id}/body">Exact bytes</a>`,
   );
 }

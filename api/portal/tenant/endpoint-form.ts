@@ -1,139 +1,88 @@
 import { listAllEventTypes } from '../../../src/catalog/event-types.ts';
 import { createEndpoint } from '../../../src/endpoints/create-endpoint.ts';
 import { endpointChange, newEndpoint, withFilterText } from '../../../src/endpoints/endpoint-input.ts';
-import { showEndpoint } from '../../../src/endpoints/endpoint-view.ts';
+import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
 import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
+import { Gate } from '../../../src/engine/engine.ts';
+import { RawJson } from '../../../src/json/raw-json.ts';
 import { DEFAULT_PROFILE } from '../../../src/profiles/profiles.ts';
 import { findSource } from '../../../src/sources/find-sources.ts';
-import { asBody, type Form } from '../form.ts';
-import { type Outcome, type Page, READ_WRITE, type TenantVisit, type View, WRITE } from '../page.ts';
-import { formCard } from '../ui/fields.ts';
-import { readDuration, writeDuration } from '../ui/times.ts';
+import type { Source } from '../../../src/sources/source-entities.ts';
+import { loadSourceIds } from '../../../src/sources/source-ids.ts';
+import { asBody } from '../forms/form.ts';
+import { type FormPlan, formPage } from '../forms/form-page.ts';
+import { type Page, READ_WRITE, type TenantVisit, WRITE } from '../page.ts';
 import { endpointFields } from './endpoint-fields.ts';
-import { endpointHref, namedEndpoint } from './endpoint-parts.ts';
+import { endpointHref, namedEndpoint, whyNoNewEndpoint } from './endpoint-parts.ts';
 import { secretNotice } from './endpoint-secret.ts';
-import { rulesOf } from './preview.ts';
+import { askIfTransformFails } from './preview.ts';
 
-/** The form as the API's body. An empty field means the default, also in a change. */
-function valuesOf(form: Form): object {
-  const values = form.all('headerValue');
-  const headers = form
-    .all('headerName')
-    .map((name, index) => ({ name, value: values[index]?.trim() || undefined }));
-  const gaps = form.list('retrySchedule');
-  return {
-    url: form.text('url'),
-    description: form.text('description') ?? null,
-    eventTypes: form.text('sourceId') ? form.list('eventTypes') : form.all('eventTypes'),
-    headers: headers.filter(({ name, value }) => name.trim() || value),
-    retrySchedule: gaps.length === 0 ? null : /^none$/i.test(gaps.join()) ? [] : gaps.map(readDuration),
-    maxConcurrency: form.number('maxConcurrency'),
-    rateLimit: form.number('rateLimit') ?? null,
-    paused: form.checked('paused'),
-    autoResume: form.checked('autoResume'),
-    ordered: form.checked('ordered'),
-    ...rulesOf(form),
-  };
-}
-
-async function newEndpointView(visit: TenantVisit, sourceName?: string): Promise<View> {
-  const { services, form, base } = visit;
-  form.startWith({ maxConcurrency: 32, autoResume: services.settings.AUTO_RESUME });
-  const fields = endpointFields(visit, await listAllEventTypes(services.db), true);
+async function addForm(visit: TenantVisit, source?: Source): Promise<FormPlan> {
+  const { context, base, canRead } = visit;
+  const types = await listAllEventTypes(context.db);
+  const fixed = source ? { sourceId: source.id, profile: source.profile } : {};
   return {
     title: 'Add an endpoint',
     up: ['Webhooks', base],
-    lead: sourceName
-      ? `It gets the events of the source ${sourceName}.`
+    lead: source
+      ? `It gets the events of the source ${source.name}.`
       : 'A URL and one event are enough. The rest can wait.',
-    body: formCard(form, fields, { submit: 'Add endpoint', cancel: base, wide: true }),
+    closed: await whyNoNewEndpoint(visit),
+    fields: endpointFields(visit, types, fixed, true),
+    start: { profile: DEFAULT_PROFILE, maxConcurrency: 32, autoResume: context.settings.AUTO_RESUME },
+    submit: 'Add endpoint',
+    look: 'wide',
+    async save(values) {
+      const { body, bodyText } = asBody(newEndpoint, { ...values, ...fixed });
+      await askIfTransformFails(visit, types);
+      const { endpoint, secret } = await createEndpoint(context, withFilterText(body, bodyText));
+      return {
+        to: canRead ? endpointHref(visit, endpoint.id) : base,
+        flash: secretNotice('Endpoint added', endpoint, secret),
+      };
+    },
   };
 }
 
-async function addEndpoint(visit: TenantVisit): Promise<Outcome> {
-  const { context, form, base, canRead } = visit;
-  const { body, bodyText } = asBody(newEndpoint, {
-    ...valuesOf(form),
-    ...form.filled('profile', 'sourceId', 'secret'),
-  });
-  const { endpoint, secret } = await createEndpoint(context, withFilterText(body, bodyText));
+async function editForm(visit: TenantVisit): Promise<FormPlan> {
+  const { context, tenant } = visit;
+  const { endpoint, up } = await namedEndpoint(visit);
+  const types = await listAllEventTypes(context.db);
+  const sourceId = (await loadSourceIds(context.db, [endpoint]))(endpoint.sourceKey);
   return {
-    to: canRead ? endpointHref(visit, endpoint.id) : base,
-    flash: secretNotice('Endpoint added', endpoint, secret),
+    title: 'Edit endpoint',
+    up,
+    fields: endpointFields(visit, types, { profile: endpoint.profile, sourceId }, false),
+    submit: 'Save changes',
+    look: 'wide',
+    async stored(db) {
+      const { key, filter, headerNames, sealedHeaders, ...columns } = await findEndpoint(
+        db,
+        tenant,
+        endpoint.id,
+      );
+      return {
+        ...(await db.em.findOne(Gate, key)),
+        ...columns,
+        filter: filter && new RawJson(filter),
+        headers: headerNames,
+        sealed: { headers: sealedHeaders },
+      };
+    },
+    async save(values) {
+      const { body, bodyText } = asBody(endpointChange, values);
+      if (['transform', 'filter', 'eventTypes'].some((name) => name in body))
+        await askIfTransformFails(visit, types);
+      await updateEndpoint(context, endpoint.id, withFilterText(body, bodyText));
+      return 'Your changes are saved.';
+    },
   };
 }
 
 export const endpointFormPages: Page[] = [
-  {
-    path: '/new-endpoint',
-    section: 'Webhooks',
-    needs: WRITE,
-    show(visit) {
-      visit.form.startWith({ profile: DEFAULT_PROFILE });
-      return newEndpointView(visit);
-    },
-    submit: addEndpoint,
-  },
-  {
-    path: '/sources/:uuid/new-endpoint',
-    section: 'Webhooks',
-    needs: READ_WRITE,
-    async show(visit) {
-      const { id, name, profile } = await findSource(visit.services.db, visit.tenant, visit.params.uuid);
-      visit.form.startWith({ sourceId: id, profile });
-      return newEndpointView(visit, name);
-    },
-    submit: addEndpoint,
-  },
-  {
-    path: '/endpoints/:id/edit',
-    section: 'Webhooks',
-    needs: READ_WRITE,
-    async show(visit) {
-      const { services, form } = visit;
-      const { endpoint, href, up } = await namedEndpoint(visit);
-      const { url, description, profile, filter, transform, eventTypes, headerNames, retrySchedule } =
-        endpoint;
-      const { sourceId, maxConcurrency, rateLimit, paused, autoResume, ordered } = await showEndpoint(
-        services.db,
-        endpoint,
-      );
-      form.startWith({
-        ...{
-          url,
-          description,
-          profile,
-          filter,
-          transform,
-          sourceId,
-          maxConcurrency,
-          rateLimit,
-          paused,
-          autoResume,
-          ordered,
-        },
-        eventTypes: sourceId ? eventTypes.join(', ') : eventTypes,
-        headerName: headerNames,
-        ignoreChangesTo: endpoint.ignoreChangesTo?.join(', '),
-        retrySchedule: retrySchedule && (retrySchedule.map(writeDuration).join(', ') || 'none'),
-      });
-      const fields = endpointFields(visit, await listAllEventTypes(services.db), false);
-      return {
-        title: 'Edit endpoint',
-        up,
-        body: formCard(form, fields, { submit: 'Save changes', cancel: href, wide: true }),
-      };
-    },
-    async submit(visit) {
-      const { endpoint, href } = await namedEndpoint(visit);
-      const { body, bodyText } = asBody(endpointChange, valuesOf(visit.form));
-      // A name that came through the API may hold a comma, and must not be split by a save of something else.
-      if (visit.form.typed('ignoreChangesTo') === endpoint.ignoreChangesTo?.join(', '))
-        delete body.ignoreChangesTo;
-      if (endpoint.sourceKey && visit.form.typed('eventTypes') === endpoint.eventTypes.join(', '))
-        delete body.eventTypes;
-      await updateEndpoint(visit.context, visit.params.id, withFilterText(body, bodyText));
-      return { to: href, flash: { text: 'Your changes are saved.' } };
-    },
-  },
+  formPage({ path: '/new-endpoint', section: 'Webhooks', needs: WRITE }, addForm),
+  formPage({ path: '/sources/:uuid/new-endpoint', section: 'Webhooks', needs: READ_WRITE }, async (visit) =>
+    addForm(visit, await findSource(visit.services.db, visit.tenant, visit.params.uuid)),
+  ),
+  formPage({ path: '/endpoints/:id/edit', section: 'Webhooks', needs: READ_WRITE }, editForm),
 ];

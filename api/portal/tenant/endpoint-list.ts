@@ -4,9 +4,8 @@ import type { Hour } from '../../../src/portal/activity.ts';
 import type { Page, TenantVisit } from '../page.ts';
 import { bars, failureMeter, totals } from '../ui/chart.ts';
 import { type Html, html } from '../ui/html.ts';
-import { icon } from '../ui/icons.ts';
-import { count, emptyState, linkButton, live } from '../ui/parts.ts';
-import { endpointHref, healthBadge, shortUrl, trouble } from './endpoint-parts.ts';
+import { addButton, count, emptyState, live, plainCard } from '../ui/parts.ts';
+import { endpointHref, healthBadge, shortUrl, trouble, whyNoNewEndpoint } from './endpoint-parts.ts';
 
 const TYPES_SHOWN = 3;
 
@@ -34,8 +33,7 @@ export const endpointListPage: Page = {
   async show(visit) {
     const { services, tenant, organization, base, canRead, canWrite } = visit;
     const inPlan = organization.plan !== 'starter';
-    const add =
-      canWrite && inPlan && linkButton(`${base}/new-endpoint`, [icon('plus'), 'Add endpoint'], 'primary');
+    const add = canWrite && addButton(`${base}/new-endpoint`, 'Add endpoint', await whyNoNewEndpoint(visit));
     const heading = {
       title: 'Webhooks',
       lead: 'Where your events are sent, and how it went in the last 24 hours.',
@@ -47,7 +45,7 @@ export const endpointListPage: Page = {
         'It was opened with a key that may not read.',
         add,
       );
-      return { ...heading, body: html`<div class="card">${state}</div>` };
+      return { ...heading, body: plainCard(state) };
     }
     const { data } = await listEndpoints(services.db, tenant, { limit: 200 });
     const rows: Html[] = [];
@@ -68,7 +66,7 @@ export const endpointListPage: Page = {
     return {
       ...heading,
       actions: rows.length > 0 && add,
-      body: live('endpoints', html`<div class="card">${rows.length > 0 ? rows : none}</div>`),
+      body: live('endpoints', plainCard(rows.length > 0 ? rows : none)),
     };
   },
 };

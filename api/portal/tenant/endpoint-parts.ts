@@ -1,3 +1,4 @@
+import { MAX_ENDPOINTS } from '../../../src/endpoints/create-endpoint.ts';
 import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
 import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
@@ -17,6 +18,19 @@ export async function namedEndpoint(
   const endpoint = await findEndpoint(visit.services.db, visit.tenant, visit.params.id);
   const href = endpointHref(visit, endpoint.id);
   return { endpoint, href, up: [shortUrl(endpoint.url), href] };
+}
+
+export async function whyNoNewEndpoint({
+  services,
+  tenant,
+  organization,
+}: TenantVisit): Promise<string | false> {
+  if (organization.plan === 'starter') return 'Adding an endpoint needs the growth or enterprise plan.';
+  const endpoints = await services.db.em.count(Endpoint, { tenantKey: tenant.key, deletedAt: null });
+  return (
+    endpoints >= MAX_ENDPOINTS &&
+    `You can have at most ${MAX_ENDPOINTS} endpoints. Delete one to add another.`
+  );
 }
 
 export interface EndpointNames {

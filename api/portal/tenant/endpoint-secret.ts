@@ -1,12 +1,15 @@
 import type { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { endpointChange } from '../../../src/endpoints/endpoint-input.ts';
+import { NO_SECRET_OF_ITS_OWN } from '../../../src/endpoints/endpoint-secret.ts';
 import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
 import { conflict } from '../../../src/errors/refusal.ts';
 import type { Flash } from '../../../src/portal/flash.ts';
 import { PROFILES } from '../../../src/profiles/profiles.ts';
-import { asBody } from '../form.ts';
+import { input, select } from '../forms/controls.ts';
+import { asBody } from '../forms/form.ts';
+import { formPage } from '../forms/form-page.ts';
+import { NUMBER } from '../forms/kinds.ts';
 import { type Page, READ_WRITE } from '../page.ts';
-import { formCard, input, select } from '../ui/fields.ts';
 import { banner } from '../ui/parts.ts';
 import { namedEndpoint } from './endpoint-parts.ts';
 
@@ -18,58 +21,56 @@ export function secretNotice(text: string, { profile }: Endpoint, value: string 
 }
 
 export const endpointSecretPages: Page[] = [
-  {
-    path: '/endpoints/:id/rotate',
-    section: 'Webhooks',
-    needs: READ_WRITE,
-    async show(visit) {
-      const { form } = visit;
-      const { endpoint, href, up } = await namedEndpoint(visit);
-      const { overlapsSecrets, secretIsToken } = PROFILES[endpoint.profile];
-      const fields = [
+  formPage({ path: '/endpoints/:id/rotate', section: 'Webhooks', needs: READ_WRITE }, async (visit) => {
+    const { endpoint, href, up } = await namedEndpoint(visit);
+    const { overlapsSecrets, secretIsToken } = PROFILES[endpoint.profile];
+    return {
+      title: 'Rotate the secret',
+      up,
+      closed: !endpoint.sealedSecret && NO_SECRET_OF_ITS_OWN,
+      fields: [
         banner(
           'warn',
           'Requests are signed with the new secret at once',
           'That includes retries. Your server will refuse them until it has the new secret.',
         ),
         !secretIsToken &&
-          input(form, {
+          input({
             name: 'secret',
             label: 'Your own secret',
+            type: 'secret',
             optional: true,
             hint: 'To leave no gap, load it on your server first. Otherwise we make one.',
           }),
         overlapsSecrets &&
-          select(form, { name: 'overlapSeconds', label: 'Sign with the old secret too' }, [
-            ['', 'No'],
-            ['3600', 'For an hour'],
-            ['86400', 'For a day'],
-            ['604800', 'For a week'],
-          ]),
-      ];
-      return {
-        title: 'Rotate the secret',
-        up,
-        body: formCard(form, fields, { submit: 'Rotate secret', cancel: href }),
-      };
-    },
-    async submit(visit) {
-      const { context, params, form } = visit;
-      const { href } = await namedEndpoint(visit);
-      const values = {
-        rotateSecret: true,
-        secret: form.text('secret'),
-        overlapSeconds: form.number('overlapSeconds'),
-      };
-      const change = { ...asBody(endpointChange, values).body, filter: undefined };
-      const { endpoint, secret } = await updateEndpoint(context, params.id, change);
-      return { to: href, flash: secretNotice('Secret rotated', endpoint, secret) };
-    },
-  },
+          select(
+            {
+              name: 'overlapSeconds',
+              label: 'Sign with the old secret too',
+              subject: 'The overlap',
+              kind: NUMBER,
+            },
+            [
+              ['', 'No'],
+              ['3600', 'For an hour'],
+              ['86400', 'For a day'],
+              ['604800', 'For a week'],
+            ],
+          ),
+      ],
+      submit: 'Rotate secret',
+      async save(values) {
+        const { body } = asBody(endpointChange, { ...values, rotateSecret: true });
+        const { secret } = await updateEndpoint(visit.context, endpoint.id, { ...body, filter: undefined });
+        return { to: href, flash: secretNotice('Secret rotated', endpoint, secret) };
+      },
+    };
+  }),
   {
     path: '/endpoints/:id/token',
     section: 'Webhooks',
     needs: READ_WRITE,
+    repeatable: true,
     async submit(visit) {
       const { endpoint, href } = await namedEndpoint(visit);
       if (!PROFILES[endpoint.profile].secretIsToken || !endpoint.sealedSecret)

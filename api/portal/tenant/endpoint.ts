@@ -2,10 +2,11 @@ import { type EndpointView, showEndpoint } from '../../../src/endpoints/endpoint
 import { listDeliveries } from '../../../src/log/find-deliveries.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
 import { PROFILES } from '../../../src/profiles/profiles.ts';
+import { writeDuration } from '../forms/amounts.ts';
 import { type Page, READ, type TenantVisit } from '../page.ts';
 import { chart, totals } from '../ui/chart.ts';
 import { type Content, type Html, html, withQuery } from '../ui/html.ts';
-import { codeBlock, jsonBlock } from '../ui/json-view.ts';
+import { jsonBlock, textBlock } from '../ui/json-view.ts';
 import {
   card,
   chips,
@@ -18,7 +19,7 @@ import {
   NONE,
   postButton,
 } from '../ui/parts.ts';
-import { moment, writeDuration } from '../ui/times.ts';
+import { moment } from '../ui/times.ts';
 import { deliveryTable } from './delivery-log.ts';
 import { healthBadge, namedEndpoint, shortUrl, trouble } from './endpoint-parts.ts';
 
@@ -33,12 +34,12 @@ function health({ consecutiveFailures, failureLimit }: EndpointView, hours: Hour
   </dl>${chart(hours)}</div>`;
 }
 
-function settings({ base }: TenantVisit, endpoint: EndpointView): Html {
+function settings(visit: TenantVisit, endpoint: EndpointView): Html {
   const { eventTypes, headers, retrySchedule, rateLimit, filter, ignoreChangesTo, transform, sourceId } =
     endpoint;
   return facts([
     ['ID', copyable(endpoint.id, "the endpoint's ID")],
-    ['Source', sourceId && html`<a href="${base}/sources/${sourceId}">${sourceId}</a>`],
+    ['Source', sourceId && html`<a href="${visit.base}/sources/${sourceId}">${sourceId}</a>`],
     ['Events', eventTypes.length > 0 ? chips(eventTypes) : "All of its source's"],
     ['Profile', endpoint.profile],
     ['Headers', headers.length > 0 && chips(headers.map(({ name }) => name))],
@@ -49,9 +50,12 @@ function settings({ base }: TenantVisit, endpoint: EndpointView): Html {
     ],
     ['Order', endpoint.ordered ? 'In order, for each ordering key' : 'Unordered'],
     ['If switched off', endpoint.autoResume ? 'Resumes by itself when it answers again' : 'Stays off'],
-    ['Filter', filter.text !== 'null' && html`<div class="boxed">${jsonBlock(filter.text)}</div>`],
+    [
+      'Filter',
+      filter.text !== 'null' && html`<div class="boxed">${jsonBlock(visit, 'filter', filter.text)}</div>`,
+    ],
     ['Ignores changes to', ignoreChangesTo && chips(ignoreChangesTo)],
-    ['Transform', transform && html`<div class="boxed">${codeBlock(transform)}</div>`],
+    ['Transform', transform && html`<div class="boxed">${textBlock(visit, 'transform', transform)}</div>`],
     ['Created', moment(endpoint.createdAt)],
   ]);
 }

@@ -7,13 +7,16 @@ import { identifier, text } from '../../../src/input/text.ts';
 import { type EventView, showEvents } from '../../../src/log/event-view.ts';
 import { traceEvent } from '../../../src/log/trace-event.ts';
 import { findSourceKey } from '../../../src/sources/find-sources.ts';
+import { input } from '../forms/controls.ts';
+import { plainWords } from '../forms/page-words.ts';
+import { TIME_RANGE } from '../forms/time-range.ts';
+import { listing } from '../listing.ts';
 import { type Page, READ, READ_WRITE, type TenantVisit, type View } from '../page.ts';
-import { filterBar, input, timeFields } from '../ui/fields.ts';
 import { type Html, html, withQuery } from '../ui/html.ts';
 import { jsonBlock } from '../ui/json-view.ts';
-import { badge, card, chips, copyable, emptyState, facts, live, postButton } from '../ui/parts.ts';
-import { pager, table } from '../ui/table.ts';
-import { moment, relative } from '../ui/times.ts';
+import { badge, card, chips, copyable, emptyState, facts, live, plainCard, postButton } from '../ui/parts.ts';
+import { table } from '../ui/table.ts';
+import { moment } from '../ui/times.ts';
 import { deliveryTable } from './delivery-log.ts';
 import { endpointNames } from './endpoint-parts.ts';
 
@@ -30,7 +33,7 @@ export function eventHref(
 
 export function erasedCard(): Html {
   const advice = "Its data and your server's answers were cleared on request, so it can't be sent again.";
-  return html`<div class="card">${emptyState('cross', 'This event was erased', advice)}</div>`;
+  return plainCard(emptyState('cross', 'This event was erased', advice));
 }
 
 const eventListPage: Page = {
@@ -42,15 +45,18 @@ const eventListPage: Page = {
     const {
       services: { db },
       tenant,
-      form,
       base,
     } = visit;
-    const path = `${base}/events`;
-    const given = form.filled('type', 'subject', 'since', 'until', 'cursor');
-    const query = form.check(eventQuery, given);
-    const { data, nextCursor } = query ? await listEvents(db, tenant, query) : { data: [], nextCursor: null };
-    const isFiltered = Object.keys(given).length > 0;
-    const rows = table(await showEvents(db, tenant, data), [
+    const events = await listing(visit, {
+      schema: eventQuery,
+      find: (query) => listEvents(db, tenant, query),
+      filters: [
+        input({ name: 'type', label: 'Event type' }),
+        input({ name: 'subject', label: 'Subject' }),
+        TIME_RANGE,
+      ],
+    });
+    const rows = table(await showEvents(db, tenant, events.rows), [
       [
         'Type',
         (event) => html`<a class="row-link clipped" href="${eventHref(visit, event)}">${event.type}</a>`,
@@ -61,25 +67,24 @@ const eventListPage: Page = {
         'main',
       ],
       ['From', ({ sourceId }) => (sourceId ? 'A source' : 'Published')],
-      ['Received', ({ receivedAt }) => html`<span class="soft">${relative(receivedAt)}</span>`, 'number'],
+      ['Received', ({ receivedAt }) => html`<span class="soft">${moment(receivedAt)}</span>`, 'number'],
     ]);
-    const none = isFiltered
-      ? emptyState('search', 'No events match', 'Widen the filters. Old events are removed after a while.')
-      : emptyState('bolt', 'No events yet', 'Every event is kept here, even if no endpoint wants it.');
-    const filters = [
-      input(form, { name: 'type', label: 'Event type' }),
-      input(form, { name: 'subject', label: 'Subject' }),
-      timeFields(form),
-    ];
+    const none = emptyState(
+      'bolt',
+      'No events yet',
+      'Every event is kept here, even if no endpoint wants it.',
+    );
+    const noMatch = emptyState(
+      'search',
+      'No events match',
+      'Widen the filters. Old events are removed after a while.',
+    );
     const find = html`<form class="finder" action="${base}/event"><input name="id" aria-label="Event ID" placeholder="Event ID" required><button class="button">Find</button></form>`;
     return {
       title: 'Events',
       lead: "Open one to see which endpoints got it, and why the others didn't.",
       actions: find,
-      body: [
-        filterBar(form, path, filters, isFiltered),
-        html`<div class="card">${data.length > 0 ? rows : none}${pager(path, given, nextCursor)}</div>`,
-      ],
+      body: [events.filterBar, plainCard(events.show(rows, none, noMatch))],
     };
   },
 };
@@ -92,16 +97,17 @@ async function showEvent(visit: TenantVisit): Promise<View> {
     base,
     canWrite,
   } = visit;
-  const { id, sourceId } = parseInput(whichEvent, form.filled('id', 'sourceId'));
+  const { id, sourceId } = parseInput(whichEvent, { id: form.text('id'), sourceId: form.text('sourceId') });
   const event = await traceEvent(db, tenant, id, await findSourceKey(db, sourceId));
   const endpoints = await endpointNames(visit);
-  const { deliveries, otherEndpoints } = event;
+  const { otherEndpoints, receivedAt } = event;
+  const deliveries = event.deliveries.map((delivery) => ({ ...delivery, receivedAt }));
   const others = table(
     otherEndpoints,
     [
       [
         'Endpoint',
-        ({ endpointId, message }) => html`${endpoints.link(endpointId)}<small>${message}</small>`,
+        ({ endpointId, message }) => html`${endpoints.link(endpointId)}<small>${plainWords(message)}</small>`,
         'main',
       ],
       [
@@ -116,7 +122,9 @@ async function showEvent(visit: TenantVisit): Promise<View> {
     ({ endpointId }) => endpointId,
   );
   const payloads = (['data', 'changes', 'client'] as const).map(
-    (part) => event[part].text !== 'null' && card(html`<code>${part}</code>`, jsonBlock(event[part].text)),
+    (part) =>
+      event[part].text !== 'null' &&
+      card(html`<code>${part}</code>`, jsonBlock(visit, part, event[part].text)),
   );
   const details = facts([
     ['ID', copyable(id, "the event's ID")],
@@ -153,7 +161,7 @@ export const eventPages: Page[] = [
     needs: READ_WRITE,
     showsPayload: true,
     async submit({ context, services, tenant, form, base }) {
-      const { endpointId, eventId } = parseInput(sending, form.filled('endpointId', 'eventId'));
+      const { endpointId, eventId } = parseInput(sending, Object.fromEntries(form.entries()));
       const { deliveryId } = await sendEvent(
         context,
         await findEndpoint(services.db, tenant, endpointId),

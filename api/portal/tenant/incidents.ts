@@ -1,10 +1,10 @@
 import { incidentQuery, listIncidents } from '../../../src/alerts/incidents.ts';
-import { parseInput } from '../../../src/input/parse-input.ts';
+import { listing } from '../listing.ts';
 import { type Page, READ } from '../page.ts';
 import { html } from '../ui/html.ts';
 import { whatHappened } from '../ui/incident-words.ts';
-import { badge, emptyState, live } from '../ui/parts.ts';
-import { pager, table } from '../ui/table.ts';
+import { badge, emptyState, live, plainCard } from '../ui/parts.ts';
+import { table } from '../ui/table.ts';
 import { relative, roughly } from '../ui/times.ts';
 import { endpointNames } from './endpoint-parts.ts';
 
@@ -13,12 +13,14 @@ export const incidentsPage: Page = {
   section: 'Incidents',
   needs: READ,
   async show(visit) {
-    const { services, tenant, form, base } = visit;
-    const given = form.filled('cursor');
-    const { data, nextCursor } = await listIncidents(services.db, tenant, parseInput(incidentQuery, given));
+    const { services, tenant } = visit;
+    const incidents = await listing(visit, {
+      schema: incidentQuery,
+      find: (query) => listIncidents(services.db, tenant, query),
+    });
     const endpoints = await endpointNames(visit);
     const rows = table(
-      data,
+      incidents.rows,
       [
         [
           'State',
@@ -53,10 +55,7 @@ export const incidentsPage: Page = {
     return {
       title: 'Incidents',
       lead: "Each is one endpoint's spell of trouble, and ends at its next success.",
-      body: live(
-        'incidents',
-        html`<div class="card">${data.length > 0 ? rows : none}${pager(`${base}/incidents`, given, nextCursor)}</div>`,
-      ),
+      body: live('incidents', plainCard(incidents.show(rows, none))),
     };
   },
 };

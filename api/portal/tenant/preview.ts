@@ -1,95 +1,159 @@
-import type { EventTypeView } from '../../../src/catalog/event-types.ts';
+import { type EventTypeView, listAllEventTypes } from '../../../src/catalog/event-types.ts';
 import { previewDelivery, previewInput } from '../../../src/endpoints/preview-delivery.ts';
 import { Refusal } from '../../../src/errors/refusal.ts';
+import { shownName } from '../../../src/input/names.ts';
 import { RawJson, stringifyJson } from '../../../src/json/raw-json.ts';
-import { asBody, type Form } from '../form.ts';
+import { input, textArea } from '../forms/controls.ts';
+import { fieldsOf, Piece } from '../forms/field.ts';
+import { asBody, type Form } from '../forms/form.ts';
+import { JSON_TEXT, NAMES } from '../forms/kinds.ts';
+import { plainWords } from '../forms/page-words.ts';
 import type { Page, TenantVisit } from '../page.ts';
-import { input, textArea } from '../ui/fields.ts';
 import { type Content, html } from '../ui/html.ts';
 import { indentJson, jsonBlock } from '../ui/json-view.ts';
-import { banner } from '../ui/parts.ts';
+import { banner, hiddenInputs } from '../ui/parts.ts';
 
-const LABELS: Record<string, string> = {
-  event: 'sample event',
-  filter: 'filter',
-  transform: 'transform',
-  ignoreChangesTo: 'list of ignored fields',
-};
+/** Each may take a transform's whole time. */
+const MOST_EXAMPLES_TRIED = 20;
 
-export function rulesOf(form: Form): object {
-  const ignored = form.list('ignoreChangesTo');
-  return {
-    filter: form.json('filter') ?? null,
-    ignoreChangesTo: ignored.length > 0 ? ignored : null,
-    transform: form.text('transform') ?? null,
-  };
-}
+export const RULES = [
+  textArea({
+    name: 'filter',
+    label: 'Filter',
+    kind: JSON_TEXT,
+    optional: true,
+    rows: 2,
+    code: true,
+    placeholder: '{ "data.points": { "$gte": 100 } }',
+    hint: 'A MongoDB-style condition on type, data, changes and client.',
+  }),
+  input({
+    name: 'ignoreChangesTo',
+    label: 'Ignore changes to',
+    subject: 'The list of ignored fields',
+    kind: NAMES,
+    optional: true,
+    placeholder: 'updatedAt, lastSeenAt',
+    hint: 'An event that changes only these fields is not sent.',
+  }),
+  textArea({
+    name: 'transform',
+    label: 'Transform',
+    optional: true,
+    rows: 3,
+    code: true,
+    placeholder: '(body) => ({ text: body.type })',
+    hint: 'A JavaScript function from the body to a new one. Its result is what gets signed.',
+  }),
+];
 
-export function ruleFields(form: Form): Content {
-  return [
-    textArea(form, {
-      name: 'filter',
-      label: 'Filter',
-      optional: true,
-      rows: 2,
-      code: true,
-      placeholder: '{ "data.points": { "$gte": 100 } }',
-      hint: 'A MongoDB-style condition on type, data, changes and client.',
-    }),
-    input(form, {
-      name: 'ignoreChangesTo',
-      label: 'Ignore changes to',
-      optional: true,
-      placeholder: 'updatedAt, lastSeenAt',
-      hint: 'An event that changes only these fields is not sent.',
-    }),
-    textArea(form, {
-      name: 'transform',
-      label: 'Transform',
-      optional: true,
-      rows: 3,
-      code: true,
-      placeholder: '(body) => ({ text: body.type })',
-      hint: 'A JavaScript function from the body to a new one. Its result is what gets signed.',
-    }),
-  ];
-}
+const SAMPLE = textArea({
+  name: 'event',
+  label: 'Sample event',
+  kind: JSON_TEXT,
+  rows: 14,
+  code: true,
+  placeholder: '{ "type": "order.paid", "data": { "total": 100 } }',
+});
 
-export function previewPanel({ form, base }: TenantVisit, types: EventTypeView[]): Content {
-  const sampleOf = (type: EventTypeView | undefined): string =>
-    indentJson(
-      stringifyJson({ type: type?.name ?? 'example.created', data: type?.example ?? new RawJson('{}') }),
-    );
-  const examples = types.filter(({ example }) => example);
-  const first = examples.find(({ name }) => form.all('eventTypes').includes(name)) ?? examples[0];
-  form.startWith({ event: sampleOf(first) });
-  return html`<div class="preview">
-      <div class="field">
-        ${textArea(form, { name: 'event', label: 'Sample event', rows: 14, code: true })}
-        <select id="example" class="scripted" aria-label="Take the sample from the catalog">${examples.map(
-          (type) =>
-            html`<option data-event="${sampleOf(type)}" ${type === first && 'selected'}>${type.name}</option>`,
-        )}</select>
-      </div>
+const sampleOf = ({ name, example }: EventTypeView): string =>
+  stringifyJson({ type: name, data: example ?? new RawJson('{}') });
+
+/** The sample is no field of the endpoint, so it is not saved. Behind a source, the catalog has no `types` to offer. */
+export function previewPanel({ base }: TenantVisit, types: EventTypeView[] | undefined): Piece {
+  const examples =
+    types &&
+    html`<select id="example" class="scripted" aria-label="Take the sample from a ticked type">${types.map(
+      (type) => html`<option data-event="${indentJson(sampleOf(type))}">${type.name}</option>`,
+    )}</select>`;
+  return new Piece(
+    [],
+    (form) => html`<div class="preview">
+      <div class="field">${SAMPLE.show(form)}${examples}</div>
       <div class="field"><h3>Preview</h3>
         <div id="preview" data-action="${base}/preview" aria-live="polite"></div>
         <button class="button unscripted" formaction="${base}/preview" formtarget="_blank">Preview in a new tab</button>
       </div>
-    </div>`;
+    </div>`,
+  );
 }
 
-async function result({ context, form }: TenantVisit): Promise<Content> {
+function tickedTypes(form: Form, types: EventTypeView[]): EventTypeView[] {
+  const ticked = form.text('sourceId') ? [] : form.all('eventTypes');
+  return types.filter(({ name }) => ticked.includes(name));
+}
+
+function isWanted(form: Form, type: string): boolean {
+  if (!form.text('sourceId')) return form.all('eventTypes').includes(type);
+  const listed = NAMES.read(form.typed('eventTypes')) as string[];
+  return listed.length === 0 || listed.includes(type);
+}
+
+/** What the endpoint, as the form now has it, would do with an event. */
+async function tryOut({ context, form }: TenantVisit, sample: string): ReturnType<typeof previewDelivery> {
+  const values = {
+    ...form.read(fieldsOf(RULES)),
+    event: JSON_TEXT.read(sample),
+    profile: form.text('profile'),
+  };
+  const { body, bodyText } = asBody(previewInput, values);
+  const result = await previewDelivery(context, body, bodyText);
+  if (isWanted(form, body.event.type)) return result;
+  const reason = `${shownName(body.event.type)} is not among the events to send.`;
+  return { queued: false, reason, body: null, error: null };
+}
+
+/** Tries the sample, and the ticked types' examples. What is wrong in any other way is for the save itself to refuse. */
+export async function askIfTransformFails(visit: TenantVisit, types: EventTypeView[]): Promise<void> {
+  const { form } = visit;
+  if (!form.text('transform')) return;
+  const examples = tickedTypes(form, types)
+    .filter(({ example }) => example)
+    .slice(0, MOST_EXAMPLES_TRIED);
+  const samples: [string, string | undefined][] = [
+    ['the sample event', form.text('event')],
+    ...examples.map((type): [string, string] => [`the example of ${type.name}`, sampleOf(type)]),
+  ];
+  for (const [what, sample] of samples) {
+    const tried = sample ? await tryOut(visit, sample).catch(unlessRefusal) : undefined;
+    if (tried?.error)
+      return form.askFirst(
+        'transform',
+        `It fails on ${what}, so such an event would not be delivered. ${tried.error}`,
+      );
+  }
+}
+
+function unlessRefusal(error: unknown): undefined {
+  if (!(error instanceof Refusal) || error.kind === 'unavailable') throw error;
+}
+
+async function result(visit: TenantVisit): Promise<Content> {
+  const { form, services } = visit;
+  const fields = fieldsOf([RULES, SAMPLE]);
+  const [first] = form.text('event') ? [] : tickedTypes(form, await listAllEventTypes(services.db));
+  const sample = first ? sampleOf(first) : form.text('event');
   try {
-    const values = { ...rulesOf(form), event: form.json('event'), profile: form.text('profile') };
-    const { body: given, bodyText } = asBody(previewInput, values);
-    const { reason, body, error } = await previewDelivery(context, given, bodyText);
+    form.read(fields);
+    if (!sample) {
+      const advice = form.text('sourceId') ? 'Write a sample event.' : 'Tick an event to send.';
+      return banner('quiet', 'There is nothing to try yet', advice);
+    }
+    const { reason, body, error } = await tryOut(visit, sample);
     if (error) return banner('bad', 'The attempt would fail', error);
     return body === null
-      ? banner('quiet', 'It would not be sent', reason)
-      : [banner('good', 'It would be sent as'), jsonBlock(body)];
+      ? banner('quiet', 'It would not be sent', plainWords(reason ?? ''))
+      : [banner('good', 'It would be sent as'), jsonBlock(visit, 'preview', body)];
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return banner('warn', `Check the ${LABELS[error.field?.split('.')[0] ?? ''] ?? 'form'}`, error.message);
+    form.refuse(error, fields);
+    const wrong = fields.find(({ name }) => form.problems.has(name));
+    const subject = (wrong?.subject ?? wrong?.label ?? 'form').toLowerCase().replace(/^the /, '');
+    return banner(
+      'warn',
+      `Check the ${subject}`,
+      (form.problems.get(wrong?.name ?? '') ?? form.refusal)?.message,
+    );
   }
 }
 
@@ -102,6 +166,6 @@ export const previewPage: Page = {
   submit: async (visit) => ({
     title: 'Preview',
     lead: 'Nothing was saved or sent.',
-    body: html`<div id="preview-result" class="boxed">${await result(visit)}</div>`,
+    body: html`<form method="post">${hiddenInputs(visit.form.entries())}<div id="preview-result" class="boxed">${await result(visit)}</div></form>`,
   }),
 };

@@ -1,103 +1,93 @@
 import { PROFILE_NAMES } from '../../../src/profiles/profiles.ts';
-import { createSource, deleteSource, updateSource } from '../../../src/sources/change-sources.ts';
+import {
+  createSource,
+  deleteSource,
+  MAX_SOURCES,
+  updateSource,
+} from '../../../src/sources/change-sources.ts';
 import { findSource } from '../../../src/sources/find-sources.ts';
+import { Source } from '../../../src/sources/source-entities.ts';
 import { newSource, sourceChange } from '../../../src/sources/source-input.ts';
-import { asBody, type Form } from '../form.ts';
-import { type Page, READ_WRITE } from '../page.ts';
-import { type Choice, formCard, input, select } from '../ui/fields.ts';
-import { type Content, html } from '../ui/html.ts';
-import { readDuration, writeDuration } from '../ui/times.ts';
+import { type Choice, input, select } from '../forms/controls.ts';
+import type { Piece } from '../forms/field.ts';
+import { asBody } from '../forms/form.ts';
+import { formPage } from '../forms/form-page.ts';
+import { DURATION } from '../forms/kinds.ts';
+import { type Page, READ_WRITE, type TenantVisit } from '../page.ts';
+import { html } from '../ui/html.ts';
 
-function fields(form: Form, isNew: boolean, hasSecret: boolean): Content {
-  return [
-    input(form, { name: 'name', label: 'Name' }),
-    isNew &&
-      select(
-        form,
-        { name: 'profile', label: "The sender's format", hint: "It can't be changed later." },
-        PROFILE_NAMES.map((name): Choice => [name, name]),
-      ),
-    input(form, {
-      name: 'secret',
-      label: "The sender's secret",
-      optional: true,
-      hint: hasSecret
-        ? 'Leave it blank to keep the present one.'
-        : 'It can come later, if the sender shows it only after you save the URL.',
-    }),
-    input(form, {
-      name: 'expectEventsEvery',
-      label: 'Alert if silent for',
-      optional: true,
-      placeholder: 'Never',
-      hint: 'In seconds, or like 30m, 6h or 2d.',
-    }),
-  ];
+const NAME = input({ name: 'name', label: 'Name' });
+
+const PROFILE = select(
+  { name: 'profile', label: "The sender's format", hint: "It can't be changed later." },
+  PROFILE_NAMES.map((name): Choice => [name, name]),
+);
+
+const SILENCE = input({
+  name: 'expectEventsEvery',
+  label: 'Alert if silent for',
+  subject: 'The silence',
+  kind: DURATION,
+  optional: true,
+  placeholder: 'Never',
+  hint: 'In seconds, or like 30m, 6h or 2d.',
+});
+
+function secretField(hasOne: boolean): Piece {
+  const hint = hasOne
+    ? 'Leave it blank to keep the present one.'
+    : 'It can come later, if the sender shows it only after you save the URL.';
+  return input({ name: 'secret', label: "The sender's secret", type: 'secret', optional: true, hint });
 }
 
-function valuesOf(form: Form): object {
-  const silence = form.text('expectEventsEvery');
-  return {
-    name: form.typed('name'),
-    ...form.filled('profile', 'secret'),
-    expectEventsEvery: silence ? readDuration(silence) : null,
-  };
+export async function whyNoNewSource({ services, tenant }: TenantVisit): Promise<string | false> {
+  const sources = await services.db.em.count(Source, { tenantKey: tenant.key, deletedAt: null });
+  return sources >= MAX_SOURCES && `You can have at most ${MAX_SOURCES} sources. Delete one to add another.`;
 }
 
 const shared = { section: 'Sources', needs: READ_WRITE };
 
 export const sourceFormPages: Page[] = [
-  {
-    ...shared,
-    path: '/new-source',
-    show: async ({ form, base }) => ({
-      title: 'Add a source',
-      up: ['Sources', `${base}/sources`],
-      body: formCard(form, fields(form, true, false), { submit: 'Add source', cancel: `${base}/sources` }),
-    }),
-    async submit({ context, form, base }) {
-      const { id } = await createSource(context, asBody(newSource, valuesOf(form)).body);
-      return { to: `${base}/sources/${id}`, flash: { text: 'The source is added.' } };
+  formPage({ ...shared, path: '/new-source' }, async (visit) => ({
+    title: 'Add a source',
+    up: ['Sources', `${visit.base}/sources`],
+    closed: await whyNoNewSource(visit),
+    fields: [NAME, PROFILE, secretField(false), SILENCE],
+    submit: 'Add source',
+    async save(values) {
+      const { id } = await createSource(visit.context, asBody(newSource, values).body);
+      return { to: `${visit.base}/sources/${id}`, flash: { text: 'The source is added.' } };
     },
-  },
-  {
-    ...shared,
-    path: '/sources/:uuid/edit',
-    async show({ services, tenant, params, form, base }) {
-      const { id, name, expectEventsEvery, sealedSecret } = await findSource(
-        services.db,
-        tenant,
-        params.uuid,
-      );
-      const href = `${base}/sources/${id}`;
-      form.startWith({ name, expectEventsEvery: expectEventsEvery && writeDuration(expectEventsEvery) });
-      const body = formCard(form, fields(form, false, Boolean(sealedSecret)), {
-        submit: 'Save changes',
-        cancel: href,
-      });
-      return { title: 'Edit source', up: [name, href], body };
-    },
-    async submit({ context, params, form, base }) {
-      await updateSource(context, params.uuid, asBody(sourceChange, valuesOf(form)).body);
-      return { to: `${base}/sources/${params.uuid}`, flash: { text: 'Your changes are saved.' } };
-    },
-  },
-  {
-    ...shared,
-    path: '/sources/:uuid/delete',
-    async show({ services, tenant, params, form, base }) {
-      const { id, name } = await findSource(services.db, tenant, params.uuid);
-      const href = `${base}/sources/${id}`;
-      const warning = html`<p>Its URL stops taking requests. Deliveries that are queued are still sent. This can't be undone.</p>`;
-      return {
-        title: 'Delete this source?',
-        up: [name, href],
-        body: formCard(form, warning, { submit: 'Delete source', cancel: href, danger: true }),
-      };
-    },
-    async submit({ context, params, base }) {
-      await deleteSource(context, params.uuid);
-      return { to: `${base}/sources`, flash: { text: 'The source is deleted.' } };
-    },
-  },
+  })),
+  formPage({ ...shared, path: '/sources/:uuid/edit' }, async ({ context, tenant, params, base }) => {
+    const { id, name, sealedSecret } = await findSource(context.db, tenant, params.uuid);
+    return {
+      title: 'Edit source',
+      up: [name, `${base}/sources/${id}`],
+      fields: [NAME, secretField(Boolean(sealedSecret)), SILENCE],
+      submit: 'Save changes',
+      async stored(db) {
+        const source = await findSource(db, tenant, id);
+        return { ...source, sealed: { secret: source.sealedSecret } };
+      },
+      async save(values) {
+        await updateSource(context, id, asBody(sourceChange, values).body);
+        return 'Your changes are saved.';
+      },
+    };
+  }),
+  formPage({ ...shared, path: '/sources/:uuid/delete' }, async ({ context, tenant, params, base }) => {
+    const { id, name } = await findSource(context.db, tenant, params.uuid);
+    return {
+      title: 'Delete this source?',
+      up: [name, `${base}/sources/${id}`],
+      fields: html`<p>Its URL stops taking requests. Deliveries that are queued are still sent. This can't be undone.</p>`,
+      submit: 'Delete source',
+      look: 'danger',
+      async save() {
+        await deleteSource(context, id);
+        return { to: `${base}/sources`, flash: { text: 'The source is deleted.' } };
+      },
+    };
+  }),
 ];

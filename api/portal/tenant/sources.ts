@@ -1,10 +1,11 @@
 import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { findSource, listSources } from '../../../src/sources/find-sources.ts';
 import { type SourceView, showSource, showSources } from '../../../src/sources/source-view.ts';
+import { writeDuration } from '../forms/amounts.ts';
 import { type Page, READ } from '../page.ts';
 import { type Html, html } from '../ui/html.ts';
-import { icon } from '../ui/icons.ts';
 import {
+  addButton,
   badge,
   banner,
   card,
@@ -15,10 +16,12 @@ import {
   facts,
   linkButton,
   live,
+  plainCard,
 } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
-import { moment, relative, writeDuration } from '../ui/times.ts';
-import { endpointHref, shortUrl } from './endpoint-parts.ts';
+import { moment, relative } from '../ui/times.ts';
+import { endpointHref, shortUrl, whyNoNewEndpoint } from './endpoint-parts.ts';
+import { whyNoNewSource } from './source-form.ts';
 
 function stateBadge({ hasSecret, silentSince, lastVerifiedAt, lastRefusedAt }: SourceView): Html {
   if (!hasSecret) return badge('warn', 'Needs its secret', 'key');
@@ -33,9 +36,10 @@ export const sourcePages: Page[] = [
     path: '/sources',
     section: 'Sources',
     needs: READ,
-    async show({ services, tenant, base, canWrite }) {
+    async show(visit) {
+      const { services, tenant, base, canWrite } = visit;
       const { data } = await listSources(services.db, tenant, { limit: 200 });
-      const add = canWrite && linkButton(`${base}/new-source`, [icon('plus'), 'Add source'], 'primary');
+      const add = canWrite && addButton(`${base}/new-source`, 'Add source', await whyNoNewSource(visit));
       const rows = table(await showSources(services, data), [
         [
           'Source',
@@ -61,7 +65,7 @@ export const sourcePages: Page[] = [
         title: 'Sources',
         lead: "URLs that receive someone else's webhooks for you.",
         actions: data.length > 0 && add,
-        body: html`<div class="card">${data.length > 0 ? rows : none}</div>`,
+        body: live('sources', plainCard(data.length > 0 ? rows : none)),
       };
     },
   },
@@ -133,7 +137,12 @@ export const sourcePages: Page[] = [
               ),
             card('Details', details),
           ]),
-          card('Endpoints', behind, canWrite && linkButton(`${href}/new-endpoint`, 'Add endpoint', 'small')),
+          card(
+            'Endpoints',
+            behind,
+            canWrite &&
+              addButton(`${href}/new-endpoint`, 'Add endpoint', await whyNoNewEndpoint(visit), 'small'),
+          ),
         ],
       };
     },

@@ -1,3 +1,4 @@
+import { identifier } from '../../../src/input/text.ts';
 import { Organization } from '../../../src/organizations/organization-entities.ts';
 import { actorOf } from '../../../src/portal/grants.ts';
 import type { Area, SignedIn } from '../mount-pages.ts';
@@ -62,13 +63,19 @@ function navigation({ base, canRead }: SignedIn<TenantVisit>): NavigationEntry[]
 export function tenantArea(services: PortalServices): Area<TenantVisit> {
   const { db, directory, settings } = services;
   return {
+    services,
     pages: TENANT_PAGES,
+    baseOf(http) {
+      const id = identifier.safeParse(http.req.param('tenantId')).data;
+      return id && baseOf(settings, { id });
+    },
+    turnAway: (http, unsent) => turnAway(http, services, 'You are signed out', unsent),
     async letIn(http) {
       const tenant = await directory.tenantById(http.req.param('tenantId') ?? '');
       const session = tenant && (await findSession(http, services, tenant));
       // Read afresh, because the directory may remember a deleted organization for a second.
       const organization = session && (await db.em.findOne(Organization, tenant.organizationId));
-      if (!organization) return turnAway(http, services, 'You are signed out');
+      if (!organization) return undefined;
       const canRead = session.scopes.includes('webhooks:read');
       const canWrite = session.scopes.includes('webhooks:write');
       return {

@@ -59,18 +59,20 @@ export function framedPage(frame: Frame, view: View): Html {
     <div class="entries">${entries.map(entry)}</div>
     <div class="entries foot">
       ${entry(['API reference', 'code', `${root}/docs`])}
-      <form method="post" action="${base}/sign-out"><button>${icon('leave')}Sign out</button></form>
+      <form method="post" action="${base}/sign-out" id="sign-out"><button>${icon('leave')}Sign out</button></form>
     </div>
   </nav>
-  <main id="main">
+  <main id="main" ${flash?.form && html`data-sent="${flash.form}"`}>
     ${view.up && html`<a class="up" href="${view.up[1]}">${icon('back')}<bdi>${view.up[0]}</bdi></a>`}
     <div class="heading">
       <div>
         <div class="title"><h1>${view.title}</h1>${view.badge && html`<span id="title-badge" data-live>${view.badge}</span>`}</div>
         ${view.lead && html`<p class="lead">${view.lead}</p>`}
       </div>
+      <label class="choice refreshing scripted"><input type="checkbox" id="refreshing" autocomplete="off" checked> Refresh by itself</label>
       ${view.actions && html`<div class="actions">${view.actions}</div>`}
     </div>
+    <div id="stale" role="alert" hidden>${banner('warn', 'This page is out of date', html`It shows what was so at <time></time>, and catches up as soon as it can.`)}</div>
     ${frame.standing}${flash && showNotice(flash)}${view.body}
   </main>
 </div>

@@ -32,6 +32,11 @@ export function card(title: Content, body: Content, aside?: Content): Html {
   return html`<section class="card"><div class="card-head"><h2>${title}</h2>${aside}</div>${body}</section>`;
 }
 
+/** A card with no heading. */
+export function plainCard(body: Content): Html {
+  return html`<div class="card">${body}</div>`;
+}
+
 export function emptyState(picture: IconName, title: string, advice: Content, action?: Content): Html {
   return html`<div class="empty"><span>${icon(picture)}</span><strong>${title}</strong><p>${advice}</p>${action}</div>`;
 }
@@ -55,16 +60,27 @@ export function linkButton(href: string, label: Content, style: ButtonStyle = ''
   return html`<a class="button ${style}" href="${href}">${label}</a>`;
 }
 
+/** If nothing can be added, the reason stands in its place. */
+export function addButton(
+  href: string,
+  label: string,
+  whyNot: string | false = false,
+  style: ButtonStyle = 'primary',
+): Html {
+  return whyNot ? html`<p class="hint">${whyNot}</p>` : linkButton(href, [icon('plus'), label], style);
+}
+
+export function hiddenInputs(entries: [name: string, value: string][]): Html[] {
+  return entries.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
+}
+
 export function postButton(
   action: string,
   label: Content,
   style: ButtonStyle = '',
   values: Record<string, string> = {},
 ): Html {
-  const hidden = Object.entries(values).map(
-    ([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`,
-  );
-  return html`<form method="post" action="${action}">${hidden}<button class="button ${style}">${label}</button></form>`;
+  return html`<form method="post" action="${action}">${hiddenInputs(Object.entries(values))}<button class="button ${style}">${label}</button></form>`;
 }
 
 export function copyButton(text: string, what: string, label?: string): Html {
@@ -76,11 +92,7 @@ export function copyable(text: string, what: string): Html {
   return html`<span class="copyable"><code>${text}</code>${copyButton(text, what)}</span>`;
 }
 
-/** A part of the page that the script keeps up to date. */
+/** A part of the page that the script keeps up to date. A page that has one also gets the switch for that. */
 export function live(id: string, content: Content): Html {
   return html`<div id="${id}" class="stack" data-live>${content}</div>`;
-}
-
-export function refreshSwitch(): Html {
-  return html`<label class="choice scripted"><input type="checkbox" id="refreshing" checked> Refresh by itself</label>`;
 }

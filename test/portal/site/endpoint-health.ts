@@ -1,11 +1,12 @@
 import { test } from 'vitest';
-import { OWN_TROUBLE } from '../../src/log/delivery-entities.ts';
-import { succeed } from '../support/api-client.ts';
-import { deliveryOf, eventually, setGate } from '../support/engine.ts';
-import { usePlatform } from '../support/platform.ts';
-import { enterPortal } from './portal-kit.ts';
+import { OWN_TROUBLE } from '../../../src/log/delivery-entities.ts';
+import { succeed } from '../../support/api-client.ts';
+import { deliveryOf, eventually, setGate } from '../../support/engine.ts';
+import { enterPortal as enterBy } from '../portal-kit.ts';
+import { platform, site } from './site.ts';
 
-const platform = usePlatform();
+/** These need a worker, but neither the browser nor the proxy. */
+const enterPortal = (tenant, body) => enterBy(tenant, body, (link) => link.replace(site, platform.url));
 
 test.concurrent('a hold and expired events show, and the form ends the hold', async ({ expect }) => {
   const answer = (_, response) => void response.writeHead(429, { 'retry-after': '600' }).end();
