@@ -30,9 +30,9 @@ const ADVICE: Record<number, string> = {
 /** A host name has 253 characters at most. */
 const MAX_ORIGIN_LENGTH = 300;
 
-export function answerOf(reply: Reply, origin: string, address: string): Answer {
+export function answerOf(reply: Reply, origin: string, address: string, secrets: string[]): Answer {
   const ok = reply.status >= 200 && reply.status < 300;
-  const { text, isCut } = readExcerpt(reply.body, headerOf(reply, 'content-type'));
+  const { text, isCut } = readExcerpt(reply.body, headerOf(reply, 'content-type'), { secrets });
   return {
     ok,
     status: reply.status,

@@ -36,6 +36,8 @@ export type EgressOptions = {
 export type EgressRequest = {
   url: string;
   headers: Record<string, string>;
+  /** The headers whose values are masked if the answer quotes them. */
+  secretHeaders?: readonly string[];
   body: Uint8Array;
   /** The organization's own private targets, as stored. */
   alsoAllowed: readonly string[];
@@ -140,13 +142,14 @@ export class EgressClient {
   ): Promise<Answer> {
     const headers = ['content-type', CONTENT_TYPE];
     for (const [name, value] of Object.entries(request.headers)) headers.push(name, value);
+    const secrets = request.secretHeaders?.map((name) => request.headers[name] ?? '') ?? [];
     const sendOn = async (connection: Connection): Promise<Answer> => {
       progress.phase = 'answer';
       progress.address = connection.address;
       const reply = await connection.post(target.path, headers, request.body, progress.deadline);
       this.#idle.keep(connection);
       if (!connection.socket.destroyed) this.#turns.release(target.origin);
-      return answerOf(reply, target.origin, connection.address);
+      return answerOf(reply, target.origin, connection.address, secrets);
     };
 
     let kept = this.#idle.take(target.origin, addresses);

@@ -4,21 +4,41 @@ const EXCERPT_LENGTH = 2_000;
 /** A UTF-16 unit takes four bytes at most, so this holds the excerpt and what follows its cut. */
 export const EXCERPT_BYTES = 8 * 1024;
 
+export const MASK = '[masked]';
+/** A shorter text turns up by chance, where a mask would spoil the answer and give the value away. */
+const SHORTEST_MASKED = 8;
+
 const GRAPHEMES = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** The start of a body as text that PostgreSQL can store, cut between whole characters as people see them. */
 export function readExcerpt(
   body: Buffer,
   contentType?: string,
-  length = EXCERPT_LENGTH,
+  { length = EXCERPT_LENGTH, secrets = [] }: { length?: number | undefined; secrets?: string[] } = {},
 ): { text: string; isCut: boolean } {
-  const text = decode(body.subarray(0, EXCERPT_BYTES), contentType).replaceAll('\0', '\uFFFD');
-  if (text.length <= length) return { text, isCut: false };
-  return { text: text.slice(0, GRAPHEMES.segment(text).containing(length)?.index), isCut: true };
+  let text = decode(body.subarray(0, EXCERPT_BYTES), contentType).replaceAll('\0', '\uFFFD');
+  // Blanking keeps the length, so the cut stays where it was, and leaves no half of a secret.
+  if (text.length >= SHORTEST_MASKED) {
+    for (const echo of secrets.flatMap(echoesOf))
+      text = text.replaceAll(echo, () => '\0'.repeat(echo.length));
+  }
+  const isCut = text.length > length;
+  if (isCut) text = text.slice(0, GRAPHEMES.segment(text).containing(length)?.index);
+  return { text: text.replace(/\0+/g, MASK), isCut };
+}
+
+/** How an answer may quote a header's value: whole or without its scheme, and as it is or in a JSON string. */
+function echoesOf(value: string): string[] {
+  return [value.trim(), ...value.split(/[\s,;=]+/)]
+    .filter((part) => part.length >= SHORTEST_MASKED)
+    .flatMap((part) => {
+      const inJson = JSON.stringify(part).slice(1, -1);
+      return [part, inJson, inJson.replaceAll('/', '\\/')];
+    });
 }
 
 export function excerptOf(body: Buffer, contentType?: string, length?: number): string {
-  return readExcerpt(body, contentType, length).text;
+  return readExcerpt(body, contentType, { length }).text;
 }
 
 /** In the charset that is declared, and in UTF-8 if none is, or none that exists. */

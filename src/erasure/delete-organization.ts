@@ -21,6 +21,8 @@ export function deleteOrganization(context: Context, id: string): Promise<void> 
       tx,
       endpoints.map(({ key }) => key),
     );
+    // A deleted endpoint keeps its URL for its tenant's log, which nobody can read from now on.
+    await db.sql(`update endpoints set url = '' where tenant_key = any($1)`, [tenantKeys]);
     await db.em.nativeDelete(ApiKey, { tenantKey: tenantKeys });
     await db.em.nativeDelete(Organization, { id });
     // This entry is not the organization's own, so it stays when those go.

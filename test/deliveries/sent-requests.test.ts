@@ -61,7 +61,10 @@ test('each attempt shows what the receiver got, after all that made it has chang
     { sourceId: source.id, eventTypes: undefined },
   ]) {
     const receiver = await platform.startReceiver({
-      answer: () => (receiver.requests.length > 1 ? 200 : 500),
+      answer: (_, response) =>
+        void response
+          .writeHead(receiver.requests.length > 1 ? 200 : 500)
+          .end(JSON.stringify(receiver.requests.at(-1).headers)),
     });
     const endpoint = await tenant.addEndpoint(receiver, { headers, retrySchedule: [0.1], ...options });
     cases.push({ receiver, endpoint });
@@ -87,6 +90,9 @@ test('each attempt shows what the receiver got, after all that made it has chang
     expect(attempts.map(({ cause }) => cause)).toEqual(['publish', 'retry', 'replay']);
     const [logged, received] = await loggedAndReceived(tenant, delivery, receiver);
     expect(logged).toEqual(received);
+    expect(attempts.map(({ responseBody }) => JSON.parse(responseBody))).toMatchObject(
+      received.map(({ headers }) => headers),
+    );
   }
 
   const [custas, kustomer, , random] = cases.map(({ receiver }) => receiver.requests);
@@ -121,6 +127,9 @@ describe.concurrent('an attempt', () => {
     ]) {
       expect(await causeOf(await succeed(tenant.post(`${endpoint.path}/${cause}`, body)))).toBe(cause);
     }
+    await succeed(tenant.post(`${endpoint.path}/replay`, { since: new Date(0) }));
+    const attempts = await untilAttempts(tenant, await deliveryOf(tenant, second), 2);
+    expect(attempts.map(({ cause }) => cause)).toEqual(['recover', 'replay']);
   });
 
   test('stores a large transformed body once for all its retries', async ({ expect }) => {
@@ -203,18 +212,20 @@ describe.concurrent('an old URL, header and transformed body leave every dump', 
     await endpoint.change({
       url: `${receiver.url}?${marks[0]}`,
       headers: [{ name: marks[1], value: 'a' }],
-      transform: `() => '${marks[2]}'`,
+      transform: `() => 'body' + '${marks[2].slice(4)}'`,
     });
     const ids = [randomUUID(), randomUUID()];
     await tenant.publishMany(2, (n) => ({ id: ids[n], subjects: [ids[n]] }));
     await eventually(() => receiver.requests.length, 2);
     await endpoint.change({ url: receiver.url, headers: [], transform: null });
     const settled = () => eventually(() => tenant.deliveries({ status: 'delivered' }), { length: 2 });
-    const left = async () => {
-      const dump = await dumpPostgres(platform);
+    // The audit log keeps who set a URL or a header, until the organization goes.
+    const left = async ({ inAuditLog = false } = {}) => {
+      let dump = await dumpPostgres(platform);
+      if (!inAuditLog) dump = dump.replace(/^COPY \S+\.audit_entries .*?^\\\.$/gms, '');
       return marks.filter((mark) => dump.includes(mark));
     };
-    return { tenant, ids, marks, settled, left };
+    return { tenant, receiver, endpoint, ids, marks, settled, left };
   }
 
   test.for(Object.entries(removals))('%s of their last attempt', async ([, remove], { expect }) => {
@@ -231,6 +242,18 @@ describe.concurrent('an old URL, header and transformed body leave every dump', 
     await remove(tenant, ids[1]);
     // A purge beside this one may have taken over the last step.
     await eventually(left, []);
+  });
+
+  test('with their organization, as does the URL of an endpoint that was deleted before', async ({
+    expect,
+  }) => {
+    const { tenant, receiver, endpoint, marks, settled, left } = await sendMarked();
+    await settled();
+    await endpoint.change({ url: `${receiver.url}?${marks[0]}` });
+    await succeed(tenant.delete(endpoint.path));
+    await succeed(platform.admin.delete(`/v1/admin/organizations/${tenant.organization.id}`));
+    await purgeNow();
+    expect(await eventually(() => left({ inAuditLog: true }), [])).toEqual([]);
   });
 
   test('with an erasure while they are in flight', async ({ expect }) => {

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { refuseHeader } from '../../src/egress/custom-headers.ts';
-import { excerptOf } from '../../src/egress/excerpt.ts';
+import { excerptOf, readExcerpt } from '../../src/egress/excerpt.ts';
 import { httpReceiver, loopbackClient, rawReceiver } from './support/loopback.ts';
 
 const OK = 'HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok';
@@ -58,6 +58,17 @@ describe('the request', () => {
     expect(answer.error).toContain('header that cannot be sent');
     expect(requests).toEqual([]);
   });
+});
+
+test.for([
+  ['Bearer abcd/efgh', 'got Bearer abcd/efgh twice: Bearer abcd/efgh', 'got [masked] twice: [masked]'],
+  ['Bearer abcd/efgh', '{"error":"Bearer token abcd\\/efgh"}', '{"error":"Bearer token [masked]"}'],
+  ['pass "word"', '{"key":"pass \\"word\\""}', '{"key":"[masked]"}'],
+  ['v1=0123456789', 'not 0123456789', 'not [masked]'],
+  ['2', 'version 2 is gone', 'version 2 is gone'],
+  ['0123456789', `${'.'.repeat(1991)}0123456789`, `${'.'.repeat(1991)}[masked]`],
+])('an excerpt masks an echo of a secret (%#)', ([secret, answer, excerpt]) => {
+  expect(readExcerpt(Buffer.from(answer), undefined, { secrets: [secret] }).text).toBe(excerpt);
 });
 
 describe('the status decides', () => {

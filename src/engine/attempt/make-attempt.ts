@@ -67,7 +67,9 @@ export async function makeAttempt(
       return release(claim, 'Too little of the lease was left.');
     const custom = openHeaders(tools.keyring, claim.sealedHeaders);
     const request = logRequest(tools.settings.BRAND, claim, body, custom);
-    const answer = await tools.egress.post(signRequest(tools, claim, { body, custom, startedAt }));
+    const signed = signRequest(tools, claim, { body, custom, startedAt });
+    signed.secretHeaders = request.template.secretHeaders;
+    const answer = await tools.egress.post(signed);
     if (answer.status === null && tools.stalls.stalledSince(start)) {
       return release(claim, 'This worker stalled during the attempt.');
     }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { CONTENT_TYPE } from '../../egress/egress-client.ts';
+import { MASK } from '../../egress/excerpt.ts';
 import { originOf } from '../../egress/target-url.ts';
 import { ORIGINAL_BODY } from '../../profiles/make-body.ts';
 import type { Owner } from '../../profiles/profile.ts';
@@ -25,6 +26,8 @@ export interface PrintedTemplate {
   text: string;
   /** Long enough that nobody can make one URL pass for another. */
   digest: string;
+  /** The names of the headers that it masks. */
+  secretHeaders: string[];
 }
 
 /** All that a template depends on. */
@@ -36,7 +39,7 @@ interface Makings extends Owner {
   body: 'envelope' | 'original' | 'transformed';
 }
 
-const MASKED: LoggedHeader = ['[masked]'];
+const MASKED: LoggedHeader = [MASK];
 
 const isUnsigned = (parts: Template<HeaderBlank | 'signature'>): parts is LoggedHeader =>
   parts.every((part) => typeof part === 'string' || part[0] !== 'signature');
@@ -60,7 +63,8 @@ function print(makings: Makings): PrintedTemplate {
     body: { envelope: profile.body(makings), original: ORIGINAL_BODY, transformed: null }[makings.body],
   };
   const text = JSON.stringify(template);
-  return { text, digest: hash('sha256', text).slice(0, 32) };
+  const secretHeaders = Object.keys(template.headers).filter((name) => template.headers[name] === MASKED);
+  return { text, digest: hash('sha256', text).slice(0, 32), secretHeaders };
 }
 
 const printed = new LRUCache<string, PrintedTemplate>({
