@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
-import { queueEvent, runTasks } from '../../src/engine/engine.ts';
+import { queueEvent, runTasks, startTask } from '../../src/engine/engine.ts';
 import { reviewGates } from '../../src/engine/sweep/sweep.ts';
 import { claim, record } from '../plans/routine-scenarios.ts';
 import { addHistory, openTenants, START } from '../plans/skewed-data.ts';
@@ -20,7 +20,12 @@ export const FATES = {
   retrying: [{ status: `'failed'`, stage: `'delayed'` }, change(`next_attempt_at = now() + interval '1 h'`)],
   exhausted: [ABANDONED],
   givenUp: [ABANDONED, change('abandoned_on_purpose = true')],
-  ping: [ABANDONED, change(`cause = 'ping'`)],
+  ping: [
+    ABANDONED,
+    (db, key) =>
+      db.sql(`with pinged as (update deliveries set cause = 'ping' where event_key = ${key} returning id)
+        update attempts set set_cause = 'ping' where delivery_id in (select id from pinged)`),
+  ],
   erased: [{}, (db, key) => db.sql(`update events set erased_at = now() where key = ${key}`)],
   deliveredAndSent: [{}, sendAgain],
   exhaustedAndSent: [ABANDONED, sendAgain],
@@ -58,6 +63,8 @@ export function useBacklogLab() {
         await then?.(lab.db, await lab.db.value('(select max(key)::integer from events)', []), endpoint);
       }
     },
+    /** Leaves out the first steps that follow the commit, as a crash would. */
+    startTask: (endpoint, task) => startTask({ ...lab.context, following: [] }, endpoint, task),
     async runTasks() {
       for (const { key } of await lab.db.sql('select distinct endpoint_key as key from endpoint_tasks'))
         await runTasks(lab.context, key, new AbortController().signal);
@@ -83,7 +90,8 @@ export function useBacklogLab() {
   };
   beforeAll(async () => {
     opened = await openTenants();
-    Object.assign(lab, { db: opened.db, context: { db: opened.db, enqueue: () => {} } });
+    const actor = { kind: 'admin', id: null, name: null };
+    Object.assign(lab, { db: opened.db, context: { db: opened.db, enqueue: () => {}, actor } });
   });
   beforeEach(() => lab.reset());
   afterEach(() => expectBalancedBooks({ sql: (text) => lab.db.sql(text) }));

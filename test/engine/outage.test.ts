@@ -8,7 +8,6 @@ import {
   inTransaction,
   probingOf,
   startOutageRecovery,
-  startTask,
   tallyEndpoints,
 } from '../../src/engine/engine.ts';
 import { MOST_COUNTED } from '../../src/engine/shared/thresholds.ts';
@@ -131,7 +130,7 @@ describe('a recovery from an outage', () => {
   test("lets an owner's abandoning finish first", async () => {
     await lab.add(busy, ['exhausted', 'pending'], 10);
     await switchOff(busy, 12);
-    await startTask(lab.context, busy, { kind: 'abandon' });
+    await lab.startTask(busy, { kind: 'abandon' });
     await recover();
     expect(await lab.claimNext()).toEqual([]);
     expect(await lab.drain()).toEqual([10]);

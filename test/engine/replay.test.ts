@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { changeGate, startTask } from '../../src/engine/engine.ts';
+import { changeGate } from '../../src/engine/engine.ts';
 import { stepTaskRoutine } from '../../src/engine/recover/endpoint-tasks.ts';
 import { TASK_STEP_SIZE } from '../../src/engine/shared/thresholds.ts';
 import { record } from '../plans/routine-scenarios.ts';
@@ -10,7 +10,7 @@ import { ascending, at, FATES, useBacklogLab } from './backlog-lab.ts';
 const { busy, ordered, rare } = ENDPOINTS;
 const lab = useBacklogLab();
 const replay = (asked = {}, endpoint = busy) =>
-  startTask(lab.context, endpoint, { kind: 'replay', since: at(1), ...asked });
+  lab.startTask(endpoint, { kind: 'replay', since: at(1), ...asked });
 const count = (from) => lab.db.value(`(select count(*)::integer from ${from})`, []);
 
 test('each event of the range and type arrives once, whatever had become of it, but no ping and none erased', async () => {
@@ -75,6 +75,17 @@ test('it goes on from any step, through events of one instant, and a second pres
   await lab.runTasks();
   expect(await count(`deliveries where cause = 'replay'`)).toBe(events);
   expect(await count(`deliveries where status = 'pending'`)).toBe(events - arrived.length);
+});
+
+test.for([
+  ['leaves out what is abandoned before it has come to it', false, [3]],
+  ['is made anew by a press after an abandoning', true, [1, 2, 3]],
+])('it %s', async ([, pressesAgain, arrived]) => {
+  await lab.add(busy, ['retrying', 'delivered', 'delivered']);
+  await replay();
+  await lab.startTask(busy, { kind: 'abandon', until: at(2) });
+  if (pressesAgain) await replay();
+  expect(ascending(await lab.drain())).toEqual(arrived);
 });
 
 describe('once all is queued and two have been tried', () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { readSituation } from '../../src/alerts/situation.ts';
+import { SYSTEM } from '../../src/context/context.ts';
 import { listEndpointsInState } from '../../src/endpoints/all-endpoints.ts';
 import { readOverview } from '../../src/endpoints/overview.ts';
 import { pingEndpoint } from '../../src/endpoints/send-event.ts';
@@ -151,7 +152,7 @@ export const ROUTINE_SCENARIOS = [
     500,
     async (db, measure) => {
       const jobs = [];
-      const context = { db, tenant: HUGE, enqueue: (more) => jobs.push(...more) };
+      const context = { db, tenant: HUGE, actor: SYSTEM, enqueue: (more) => jobs.push(...more) };
       const sent = await measure(() => pingEndpoint(context, { key: ordered, id: 'ordered', sourceKey: 0 }));
       expect(jobs.map(({ deliveryId }) => deliveryId)).toContain(sent.deliveryId);
     },

@@ -1,7 +1,8 @@
 -- Starts a replay of an endpoint's events in a range. Returns the jobs, or null if the endpoint is off.
 --
 -- A call that an earlier replay covers is a second press for as long as that one is under way. While its task runs,
--- the call adds nothing. While its deliveries wait for their first attempts, it leaves out those that have arrived.
+-- the call adds nothing, unless an abandoning came between.
+-- While its deliveries wait for their first attempts, it leaves out those that have arrived.
 create function start_replay(endpoint integer, received_since timestamptz, received_until timestamptz, of_type text)
 returns jsonb
 language plpgsql as $$
@@ -29,7 +30,9 @@ begin
 
   select bool_or(is_task) as is_task, min(sent_since) as sent_since into earlier
   from (
-    select true as is_task, since, until, event_type, sent_since from endpoint_tasks where endpoint_key = endpoint and kind = 'replay'
+    select true as is_task, since, until, event_type, sent_since from endpoint_tasks t
+    where endpoint_key = endpoint and kind = 'replay'
+      and not exists(select from endpoint_tasks where endpoint_key = endpoint and kind = 'abandon' and key + 0 > t.key)
     union all
     select false, since, until, event_type, sent_since from recent_replays where endpoint_key = endpoint
   ) replays

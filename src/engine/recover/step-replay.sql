@@ -5,12 +5,15 @@ create function step_replay(task endpoint_tasks, step_size integer, out changed 
 language plpgsql as $$
 declare
   tenant constant integer := (tenants_of(array[task.endpoint_key]))[1];
+  -- An abandoning that was asked for since would pass over what is queued after its call.
+  given_up constant tstzrange[] := array(
+    select tstzrange(since, until, '[]') from endpoint_tasks where endpoint_key = task.endpoint_key and kind = 'abandon');
   page record;
   chosen uuid[];
   in_flight uuid[];
 begin
   select array_agg(key) as keys, max(received_at) as last_time,
-    array_agg(key) filter (where task.event_type is null or type = task.event_type) as wanted
+    array_agg(key) filter (where (task.event_type is null or type = task.event_type) and not received_at <@ any(given_up)) as wanted
   into page from (
     select key, received_at, type from events
     where tenant_key = tenant and (received_at, key) > (task.time_cursor, task.event_cursor)
