@@ -115,7 +115,6 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
       params: valid('param'),
       query: valid('query'),
       body: valid('json'),
-      traceparent: c.req.header('traceparent'),
       header: (name) => c.req.header(name),
       gone: () => c.req.raw.signal,
       resume: async (answerBytes) => {

@@ -37,8 +37,6 @@ export interface RouteRequest<A extends Access, Params, Query, Body> {
   body: Body;
   /** The body as it was sent, for the parts that must stay byte for byte. */
   bodyText: string;
-  /** The header that names the caller's trace. */
-  traceparent: string | undefined;
   header(name: string): string | undefined;
   /** For what only the handler can know: which tenants the body names, or how much it is about to read. */
   pass: Pass;

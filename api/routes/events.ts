@@ -31,6 +31,16 @@ const receipt = z.object({
 /** A batch keeps its memory while its events wait for schemas' threads. After this long it gives way to others. */
 const BATCH_CHECKING_MS = 10_000;
 
+function publishOptionsOf(header: (name: string) => string | undefined): {
+  traceparent: string | undefined;
+  idempotencyKey: string | undefined;
+} {
+  return {
+    traceparent: header('traceparent'),
+    idempotencyKey: readIdempotencyKey(header('idempotency-key')),
+  };
+}
+
 function intakeOf(
   { db, catalog, directory }: ApiServices,
   { tenant }: Caller,
@@ -66,10 +76,14 @@ export const eventRoutes: Route[] = [
     status: 202,
     otherStatus: { status: 200, when: 'The event was published before, and nothing is queued.' },
     response: receipt,
-    async handle({ services, caller, pass, body, bodyText, traceparent, header, useOtherStatus }) {
-      const idempotencyKey = readIdempotencyKey(header('idempotency-key'));
-      const event = await acceptEvent(intakeOf(services, caller, pass, idempotencyKey), body, bodyText);
-      const published = await services.publisher.publish(event, { traceparent, idempotencyKey });
+    async handle({ services, caller, pass, body, bodyText, header, useOtherStatus }) {
+      const options = publishOptionsOf(header);
+      const event = await acceptEvent(
+        intakeOf(services, caller, pass, options.idempotencyKey),
+        body,
+        bodyText,
+      );
+      const published = await services.publisher.publish(event, options);
       if (published.duplicate) useOtherStatus();
       return published;
     },
@@ -85,9 +99,9 @@ export const eventRoutes: Route[] = [
     bodyLimit: { bytes: MAX_BATCH_BYTES, message: 'A batch may be at most 10 MiB.' },
     status: 202,
     response: z.object({ data: z.array(receipt) }),
-    async handle({ services, caller, pass, bodyText, traceparent, header, gone }) {
-      const idempotencyKey = readIdempotencyKey(header('idempotency-key'));
-      const intake = intakeOf(services, caller, pass, idempotencyKey);
+    async handle({ services, caller, pass, bodyText, header, gone }) {
+      const options = publishOptionsOf(header);
+      const intake = intakeOf(services, caller, pass, options.idempotencyKey);
       const deadline = performance.now() + BATCH_CHECKING_MS;
       const events: NewEvent[] = [];
       for (const [index, read] of (await readBatch(bodyText)).entries()) {
@@ -104,9 +118,7 @@ export const eventRoutes: Route[] = [
         }
       }
       pass.dropParsedBody();
-      return {
-        data: await services.publisher.publishAll(events, placeInBatch, { traceparent, idempotencyKey }),
-      };
+      return { data: await services.publisher.publishAll(events, placeInBatch, options) };
     },
   }),
   defineRoute({
