@@ -21,7 +21,7 @@ export const savedEventTypeView = eventTypeView.extend({
 type SavedEventType = z.infer<typeof savedEventTypeView>;
 
 /** Until the transaction ends, nobody else changes the type. It finds a retired one too. */
-export async function lockEventType({ db }: { db: Session }, name: string): Promise<EventType> {
+async function lockEventType(db: Session, name: string): Promise<EventType> {
   const type = await db.em.findOne(
     EventType,
     { name },
@@ -44,7 +44,7 @@ export async function saveEventType(
        on conflict do nothing returning name`,
       [name, now],
     );
-    const type = await lockEventType({ db }, name);
+    const type = await lockEventType(db, name);
     if (onlyNew && !added) throw type.retiredAt ? retired(name) : exists(name);
     const action = added ? 'create' : type.retiredAt ? 'restore' : 'update';
     return { ...(await write({ ...context, db }, type, action, fields, now)), warnings };
@@ -59,7 +59,7 @@ export async function updateEventType(
 ): Promise<SavedEventType> {
   refuseAlertType(name, 'name', 'change');
   return context.db.transaction(async (db) => {
-    const type = await lockEventType({ db }, name);
+    const type = await lockEventType(db, name);
     await context.precondition?.(db);
     if (type.retiredAt) throw retired(name);
     const warnings = await checkChange(context.catalog.schemas, change, type);
@@ -71,7 +71,7 @@ export async function updateEventType(
 export async function retireEventType(context: DatabaseContext, name: string): Promise<void> {
   refuseAlertType(name, 'name', 'retire');
   return context.db.transaction(async (db) => {
-    const type = await lockEventType({ db }, name);
+    const type = await lockEventType(db, name);
     if (type.retiredAt) throw notFound('event type');
     await write({ ...context, db }, type, 'retire');
   });
@@ -80,7 +80,7 @@ export async function retireEventType(context: DatabaseContext, name: string): P
 /** Brings a retired type back as it was. One that isn't retired is left alone. */
 export function restoreEventType(context: DatabaseContext, name: string): Promise<EventTypeView> {
   return context.db.transaction(async (db) => {
-    const type = await lockEventType({ db }, name);
+    const type = await lockEventType(db, name);
     return type.retiredAt ? write({ ...context, db }, type, 'restore') : showEventType(type);
   });
 }
