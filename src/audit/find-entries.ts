@@ -14,10 +14,13 @@ import { type AdminAuditEntry, type AuditEntry, loadEntries } from './entry-view
 export const MAX_PAGE_BYTES = 2 ** 20;
 export const MOST_LOOKED_AT = 5000;
 
+/** Ids are stored as text, yet a UUID is the same in any letter case. */
+const anyId = text(256).overwrite((id) => (z.regexes.guid.test(id) ? id.toLowerCase() : id));
+
 const sharedFilters = {
-  targetId: text(256).optional(),
+  targetId: anyId.optional(),
   actorKind: z.enum(ACTOR_KINDS).optional(),
-  actorId: text(256).optional(),
+  actorId: anyId.optional(),
   actorName: text(256).optional().describe("A key's name, or a portal link's `user`, exactly."),
   since: time.optional(),
   until: time.optional(),

@@ -86,6 +86,21 @@ test.each([
   expect(found.rows).toBeLessThan(2.1 * MOST_LOOKED_AT);
 });
 
+test('a UUID is found in any letter case, and any other id only as it is', async () => {
+  const id = randomUUID();
+  const name = (number, given) =>
+    lab.db.sql('update audit_entries set target_id = $2, actor_id = $2 where target_name = $1', [
+      number,
+      given,
+    ]);
+  await name(30, id);
+  await name(31, 'Order.Paid');
+  for (const filter of ['targetId', 'actorId']) {
+    expect((await search({ [filter]: id.toUpperCase() })).numbers).toEqual([30]);
+    expect((await search({ [filter]: 'Order.Paid' })).numbers).toEqual([31]);
+  }
+});
+
 test('a page of large entries ends at its size', async () => {
   await lab.db.sql(`update audit_entries set changes = json_build_object('a', repeat('a', 200000))
     where tenant_key = 2`);
