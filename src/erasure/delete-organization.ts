@@ -1,6 +1,5 @@
 import { LockMode } from '@mikro-orm/core';
 import { audit } from '../audit/audit.ts';
-import { changesBetween } from '../audit/changes.ts';
 import type { Context } from '../context/context.ts';
 import { markDeleted } from '../endpoints/delete-endpoint.ts';
 import { inTransaction, lockTenantsToDelete } from '../engine/engine.ts';
@@ -8,10 +7,10 @@ import { requireOrganization } from '../organizations/find-organizations.ts';
 import { ApiKey, Organization } from '../organizations/organization-entities.ts';
 
 /** Its tenants stay, without an organization, until the retention job has removed their data. */
-export function deleteOrganization(context: Context, id: string): Promise<void> {
+export function deleteOrganization(context: Context, organizationId: string): Promise<void> {
   return inTransaction(context, async (tx) => {
     const { db } = tx;
-    const { name, externalId } = await requireOrganization(db, id, LockMode.PESSIMISTIC_WRITE);
+    const { id } = await requireOrganization(db, organizationId, LockMode.PESSIMISTIC_WRITE);
     const tenantKeys = await lockTenantsToDelete(db, id);
     const endpoints = await db.sql<{ key: number }>(
       'select key from endpoints where tenant_key = any($1) and deleted_at is null',
@@ -25,7 +24,7 @@ export function deleteOrganization(context: Context, id: string): Promise<void> 
     await db.sql(`update endpoints set url = '' where tenant_key = any($1)`, [tenantKeys]);
     await db.em.nativeDelete(ApiKey, { tenantKey: tenantKeys });
     await db.em.nativeDelete(Organization, { id });
-    // This entry is not the organization's own, so it stays when those go.
-    await audit(tx, 'organization.delete', { id, name }, changesBetween({ name, externalId }, {}));
+    // This entry is not the organization's own, so it stays when those go, and holds nothing but the id.
+    await audit(tx, 'organization.delete', { id });
   });
 }

@@ -3,7 +3,7 @@ import { v7 as uuidv7 } from 'uuid';
 import { audit } from '../audit/audit.ts';
 import { changesBetween, type Fields, given, hidden } from '../audit/changes.ts';
 import type { TenantContext } from '../context/context.ts';
-import { afterCommit, inTransaction } from '../engine/engine.ts';
+import { inTransaction } from '../engine/engine.ts';
 import { conflict, invalid } from '../errors/refusal.ts';
 import { organizationOf } from '../organizations/find-organizations.ts';
 import { PROFILES, type ProfileName } from '../profiles/profiles.ts';
@@ -28,7 +28,7 @@ function auditedFields({ name, profile, sealedSecret, expectEventsEvery }: Sourc
 }
 
 /** Until the transaction ends, nobody else changes the source. */
-export function lockSource({ db, tenant }: TenantContext, id: string): Promise<Source> {
+function lockSource({ db, tenant }: TenantContext, id: string): Promise<Source> {
   return findSource(db, tenant, id, LockMode.PESSIMISTIC_WRITE);
 }
 
@@ -94,10 +94,8 @@ export async function updateSource(
     await audit(tx, 'source.update', source, changesBetween(before, auditedFields(source)));
   });
   if (secret) {
-    await afterCommit(context, (outside) =>
-      releaseHeld(outside, id).catch((error: unknown) =>
-        log.warn({ err: error, sourceId: id }, 'held requests are left for a worker to release'),
-      ),
+    await releaseHeld(context, id).catch((error: unknown) =>
+      log.warn({ err: error, sourceId: id }, 'held requests are left for a worker to release'),
     );
   }
   return findSource(db, tenant, id);

@@ -322,7 +322,7 @@ test("a tenant sees its own entries alone, and an organization's go with it", as
   const ids = all.map(({ id }) => id);
   expect(await platform.sql('select from audit_entries where id = any($1)', [ids])).toEqual([]);
   expect(await adminLog(`targetId=${organization.id}`)).toMatchObject([
-    { action: 'organization.delete', target: { name: 'Renamed' } },
+    { action: 'organization.delete', target: { id: organization.id, name: null } },
   ]);
 });
 

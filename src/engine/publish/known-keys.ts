@@ -97,7 +97,8 @@ export class KnownKeys {
     if (keyUses.length === 0) return known.takeNew(events, placeOf);
     for (const use of keyUses) {
       if (!this.#stored.has(use) || (await this.#isRepeat(use, known))) continue;
-      const message = 'This Idempotency-Key has been used for other events. Give these a key of their own.';
+      const message =
+        'This Idempotency-Key has been used for other events. A retry must send the same ones, with the same occurredAt. New events need a key of their own.';
       return conflict('idempotency_key_reused', message, 'idempotency-key');
     }
     const rest = events.filter((event) => !this.#firstIds.has(event));
