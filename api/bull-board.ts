@@ -1,10 +1,14 @@
 import { HonoAdapter } from '@bull-board/hono';
 import { type ServeStaticOptions, serveStatic } from '@hono/node-server/serve-static';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { routePath } from 'hono/route';
 import { auth } from 'hono/utils/basic-auth';
 import { attachBoard } from '../queues/board.ts';
 import type { Queues } from '../queues/queues.ts';
-import type { Services } from '../src/context/context.ts';
+import { audit } from '../src/audit/audit.ts';
+import { given } from '../src/audit/changes.ts';
+import type { Actor, Services } from '../src/context/context.ts';
+import { actorOf } from '../src/portal/grants.ts';
 import { publicUrl } from '../src/settings/read-settings.ts';
 import { isOneOf } from './authenticate.ts';
 import { findSession, rootOf } from './portal/session-cookie.ts';
@@ -29,6 +33,29 @@ function turnAway(c: Context, root: string): Response {
   return c.json({ error: { code: 'unauthorized', message } }, 401);
 }
 
+async function whoAsks(c: Context, services: Services): Promise<Actor | undefined> {
+  if (isOneOf(auth(c.req.raw)?.password ?? '', services.settings.ADMIN_TOKEN))
+    return { kind: 'admin', id: null, name: null };
+  const session = await findSession(c, services, null);
+  return session && actorOf(session);
+}
+
+/** The change is in Redis, so its entry can only follow it. It was made even if that fails, and the answer says so. */
+async function auditButton(c: Context, { db, log }: Services, actor: Actor): Promise<void> {
+  const { queueName = 'all', jobId, queueStatus, schedulerId } = c.req.param();
+  const button = routePath(c)
+    .replace(/^.*\/api(\/queues)?|\/:\w+/g, '')
+    .slice(1);
+  const asked = { button, jobId, jobStatus: queueStatus, schedulerId };
+  await audit({ db, actor }, 'queue.change', { id: queueName, name: queueName }, given(asked)).catch(
+    (error: unknown) =>
+      log.error(
+        { err: error, actor, queueName, ...asked },
+        'a change in Bull Board is missing from the audit log',
+      ),
+  );
+}
+
 /** For a browser with the operator's session, and for a program with the admin token. */
 export function bullBoard(queues: Queues, services: Services): Hono {
   const { settings } = services;
@@ -44,8 +71,11 @@ export function bullBoard(queues: Queues, services: Services): Hono {
   return new Hono()
     .use(
       async (c, next) => {
-        const hasToken = isOneOf(auth(c.req.raw)?.password ?? '', settings.ADMIN_TOKEN);
-        return hasToken || (await findSession(c, services, null)) ? next() : turnAway(c, root);
+        const actor = await whoAsks(c, services);
+        if (!actor) return turnAway(c, root);
+        await next();
+        if (c.res.ok && !['GET', 'HEAD'].includes(c.req.method)) await auditButton(c, services, actor);
+        return c.res;
       },
       refuseOtherOrigins(publicUrl(settings)),
       async (c, next) => {

@@ -848,6 +848,7 @@ export type AuditEntry = {
     | 'event_type.retire'
     | 'event_type.restore'
     | 'outage.recover'
+    | 'queue.change'
     | 'operator.sign_in'
     | 'operator.sign_out';
   target: {
@@ -862,6 +863,7 @@ export type AuditEntry = {
       | 'api_key'
       | 'event_type'
       | 'outage'
+      | 'queue'
       | 'operator';
     id: string;
     /** As it was then. An endpoint's is its URL. */
@@ -911,6 +913,7 @@ export type ListAdminAuditLogQuery = {
     | 'event_type.retire'
     | 'event_type.restore'
     | 'outage.recover'
+    | 'queue.change'
     | 'operator.sign_in'
     | 'operator.sign_out';
   targetType?:
@@ -924,6 +927,7 @@ export type ListAdminAuditLogQuery = {
     | 'api_key'
     | 'event_type'
     | 'outage'
+    | 'queue'
     | 'operator';
   targetId?: string;
   actorKind?: 'key' | 'admin' | 'portal' | 'system';
@@ -976,6 +980,7 @@ export type AdminAuditEntry = {
     | 'event_type.retire'
     | 'event_type.restore'
     | 'outage.recover'
+    | 'queue.change'
     | 'operator.sign_in'
     | 'operator.sign_out';
   target: {
@@ -990,6 +995,7 @@ export type AdminAuditEntry = {
       | 'api_key'
       | 'event_type'
       | 'outage'
+      | 'queue'
       | 'operator';
     id: string;
     /** As it was then. An endpoint's is its URL. */
@@ -1236,7 +1242,9 @@ export type ListBacklogItem = {
   organizationId: string;
   organizationName: string;
   tenantId: string;
+  environment: 'test' | 'live';
   endpointId: string;
+  endpointUrl: string;
   waiting: number;
   /** When the oldest waiting event arrived. */
   oldestReceivedAt: string;

@@ -9,9 +9,9 @@ import { outageRecovery, outageTotals, recoverFromOutage } from '../../src/endpo
 import { notFound } from '../../src/errors/refusal.ts';
 import { MAX_EVENT_BYTES } from '../../src/events/event-input.ts';
 import { eventSourceId, findTenantOfEvent } from '../../src/events/find-events.ts';
-import { pageFields, pageSchema } from '../../src/input/page.ts';
+import { pageSchema } from '../../src/input/page.ts';
 import { identifier } from '../../src/input/text.ts';
-import { backlogEntry, listBacklog } from '../../src/log/backlog.ts';
+import { backlogEntry, backlogQuery, listBacklog } from '../../src/log/backlog.ts';
 import { eventTrace, traceEvent } from '../../src/log/trace-event.ts';
 import { anyEventId } from '../../src/sources/event-names.ts';
 import { findSourceKey } from '../../src/sources/find-sources.ts';
@@ -60,7 +60,7 @@ export const operationRoutes: Route[] = [
     method: 'GET',
     path: '/v1/admin/backlog',
     access: 'admin',
-    query: z.strictObject(pageFields(z.int32().min(0))),
+    query: backlogQuery,
     status: 200,
     response: pageSchema(backlogEntry),
     handle: ({ services, query }) => listBacklog(services.db, query),

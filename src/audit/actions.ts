@@ -35,6 +35,7 @@ const OPERATOR_ACTIONS = [
   'event_type.retire',
   'event_type.restore',
   'outage.recover',
+  'queue.change',
   'operator.sign_in',
   'operator.sign_out',
 ] as const;

@@ -1,13 +1,18 @@
 import { z } from 'zod';
+import { ENVIRONMENTS } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
-import { type Page, type PageRequest, toPage } from '../input/page.ts';
+import { type Page, type PageRequest, pageFields, toPage } from '../input/page.ts';
 import { GATE_REASON, GATE_REASONS } from './gate-reasons.ts';
+
+export const backlogQuery = z.strictObject(pageFields(z.int32().min(0)));
 
 export const backlogEntry = z.object({
   organizationId: z.string(),
   organizationName: z.string(),
   tenantId: z.string(),
+  environment: z.enum(ENVIRONMENTS),
   endpointId: z.string(),
+  endpointUrl: z.string(),
   waiting: z.int(),
   oldestReceivedAt: z.date().describe('When the oldest waiting event arrived.'),
   oldestAgeSeconds: z.int(),
@@ -25,16 +30,17 @@ export const backlogEntry = z.object({
     .describe('What went wrong on our side, if a waiting delivery is in own trouble.'),
 });
 
-type Entry = z.output<typeof backlogEntry>;
+export type BacklogEntry = z.output<typeof backlogEntry>;
+export type WaitingReason = BacklogEntry['reason'];
 
 /** The endpoints with the most waiting deliveries, over all tenants. A position is a count of entries. */
 export async function listBacklog(
   db: Session,
   { limit, cursor = 0 }: PageRequest<number>,
-): Promise<Page<Entry>> {
-  const rows = await db.sql<Omit<Entry, 'oldestReceivedAt'> & { oldest: string }>(
-    `select o.id as "organizationId", o.name as "organizationName", t.id as "tenantId", e.id as "endpointId",
-       waiting::integer, to_json(received_at) as oldest,
+): Promise<Page<BacklogEntry>> {
+  const rows = await db.sql<Omit<BacklogEntry, 'oldestReceivedAt'> & { oldest: string }>(
+    `select o.id as "organizationId", o.name as "organizationName", t.id as "tenantId", t.environment,
+       e.id as "endpointId", e.url as "endpointUrl", waiting::integer, to_json(received_at) as oldest,
        greatest(0, date_part('epoch', now() - received_at))::integer as "oldestAgeSeconds",
        coalesce(${GATE_REASON}, case when cause is not null then 'own_trouble'
          when delayed * 2 > waiting then 'retrying' when g.wake_at is not null then 'rate_limited'

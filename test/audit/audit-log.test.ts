@@ -56,8 +56,11 @@ async function entriesOf(work) {
 /** Makes `call` while no entry can be written. It must fail, and leave every table as it was. */
 async function expectNothingWithoutEntry(call) {
   const tables = `organizations api_keys event_types endpoints gates endpoint_tasks sources events deliveries
-    open_deliveries notification_settings portal_grants`.split(/\s+/);
+    open_deliveries notification_settings`.split(/\s+/);
   const sums = tables.map((table) => `(select sum(hashtext(xmin::text || ctid)) from ${table}) as ${table}`);
+  // A session notes each press, also one that fails.
+  sums.push(`(select sum(hashtext((to_jsonb(g) - '{press,pressed_at,press_led_to}'::text[])::text))
+    from portal_grants g) as portal_grants`);
   const before = await platform.sql(`select ${sums}`);
   await platform.sql('alter table audit_entries enable trigger disk_full');
   const { status, text } = await call().finally(() =>
@@ -114,11 +117,18 @@ describe('every route that changes something commits an entry with it', () => {
 
 describe('every form that changes something commits an entry with it', () => {
   const WITHOUT_ENTRY = ['/portal/preview', '/portal/endpoints/:id/token'];
+  async function failEndpoint({ endpoint }) {
+    // No worker ends an earlier recovery here.
+    await platform.sql('delete from endpoint_tasks');
+    await setGate(platform, endpoint, `active = false, disabled_by = 'failures', disabled_at = now()`);
+  }
   const PREPARE = {
     '/portal/deliveries/:uuid/retry': failDeliveries,
     '/portal/endpoints/:id/switch-on': ({ endpoint }) => endpoint.change({ isActive: false }),
     '/portal/endpoints/:id/resume': ({ endpoint }) => endpoint.change({ isActive: false }),
     '/portal/endpoints/:id/recover': ({ endpoint }) => endpoint.change({ isActive: true }),
+    '/operator/recover': failEndpoint,
+    '/operator/organizations/:uuid/recover': failEndpoint,
   };
   /** Each form takes the fields that it knows. */
   const fieldsFor = ({ tenant, endpoint, event }) => ({
@@ -149,14 +159,53 @@ describe('every form that changes something commits an entry with it', () => {
     const [who, actor] = path.startsWith('/portal')
       ? [owned.portal, { kind: 'portal', name: 'Anna' }]
       : [owned.operator, { kind: 'admin', name: null }];
-    const post = () => who.post(owned.pathOf(page), fieldsFor(owned));
+    await PREPARE[path]?.(owned);
+    const [place, fields] = [owned.pathOf(page), fieldsFor(owned)];
+    const post = () => (page.show ? who.fillIn(place, fields) : who.post(place, fields));
     if (WITHOUT_ENTRY.includes(path)) return expect(await entriesOf(post)).toEqual([]);
 
-    await PREPARE[path]?.(owned);
     await expectNothingWithoutEntry(post);
     const entries = await entriesOf(async () => expect((await post()).status).toBe(303));
     expect(entries).toMatchObject(Array(path.endsWith('/:id/resume') ? 2 : 1).fill({ actor }));
   });
+});
+
+test("each of Bull Board's buttons that works leaves an entry", async () => {
+  const { tenant } = await platform.setUp();
+  const operator = await signInAsOperator(platform);
+  const authorization = `Basic ${btoa(`admin:${platform.admin.token}`)}`;
+  const press = (path, headers = { authorization }, method = 'PUT') =>
+    visitor(`${platform.url}/admin/queues/api/queues`).send(method, path, undefined, headers);
+  await tenant.publish();
+  const waiting = async () =>
+    JSON.parse((await press('?activeQueue=deliveries&status=latest', undefined, 'GET')).text).queues.flatMap(
+      ({ jobs }) => jobs,
+    );
+  await expect.poll(waiting).not.toEqual([]);
+  const [job] = await waiting();
+
+  const entries = await entriesOf(async () => {
+    const answers = [
+      await press('/deliveries/pause', { cookie: operator.cookie }),
+      await press('/resume'),
+      await press(`/deliveries/${job.id}/clean`),
+      await press('/deliveries/no-such-job/promote'),
+      await press('/deliveries/pause', {}),
+      await press('', undefined, 'GET'),
+    ];
+    expect(answers.map(({ status }) => status)).toEqual([200, 200, 204, 404, 401, 200]);
+  });
+  const entry = (id, button, actorId, more) => ({
+    action: 'queue.change',
+    actor: { kind: 'admin', id: actorId },
+    target: { id },
+    changes: { button: { after: button }, ...more },
+  });
+  expect(entries).toMatchObject([
+    entry('deliveries', 'pause', expect.any(String)),
+    entry('all', 'resume', null),
+    entry('deliveries', 'clean', null, { jobId: { after: job.id } }),
+  ]);
 });
 
 test("an endpoint's story outlives it, and holds no secret", async () => {

@@ -9,6 +9,8 @@ import { NEW_TOKEN, OLD_TOKEN, platform } from './plain/platform.ts';
 import './plain/saving.ts';
 import './plain/messages.ts';
 import './plain/places.ts';
+import './plain/operator.ts';
+import './plain/audit-pages.ts';
 import {
   cookieOf,
   createKey,

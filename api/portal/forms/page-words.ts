@@ -6,7 +6,6 @@ const PHRASES: [api: RegExp, page: string][] = [
   [/PATCH it with .*/, 'Switch it on first.'],
   [/in the test environment\. Use a test key/, 'in test mode'],
   [/ The operator adds types with .*/, ''],
-  [/Pick one with tenantId/, 'Enter one as the tenant ID'],
   [/^A tenant may have/, 'You can have'],
   [
     /origin, so send headers again .*/,

@@ -1,19 +1,29 @@
-import { retireEventType, saveEventType, updateEventType } from '../../../src/catalog/change-event-types.ts';
-import { definitionBody, readChange, readDefinition } from '../../../src/catalog/definition.ts';
-import { listAllEventTypes } from '../../../src/catalog/event-types.ts';
+import {
+  restoreEventType,
+  retireEventType,
+  saveEventType,
+  updateEventType,
+} from '../../../src/catalog/change-event-types.ts';
+import { checkChange, definitionBody, readChange, readDefinition } from '../../../src/catalog/definition.ts';
+import { EventType } from '../../../src/catalog/event-type-entity.ts';
+import { type EventTypeView, listAllEventTypes, showEventType } from '../../../src/catalog/event-types.ts';
+import type { Warning } from '../../../src/catalog/schemas/idle-keywords.ts';
 import type { Session } from '../../../src/db/database.ts';
 import { ALERT_TYPES } from '../../../src/engine/engine.ts';
-import { notFound } from '../../../src/errors/refusal.ts';
+import { invalid, notFound, Refusal } from '../../../src/errors/refusal.ts';
 import type { RawJson } from '../../../src/json/raw-json.ts';
 import { checkbox, input, textArea } from '../forms/controls.ts';
-import { asBody } from '../forms/form.ts';
+import { fieldsOf } from '../forms/field.ts';
+import { asBody, type Form } from '../forms/form.ts';
 import { formPage } from '../forms/form-page.ts';
 import { JSON_TEXT } from '../forms/kinds.ts';
+import { inPageWords } from '../forms/page-words.ts';
 import type { Page, View, Visit } from '../page.ts';
-import { catalogView } from '../ui/catalog-view.ts';
-import { html } from '../ui/html.ts';
+import { catalogView, typesCard } from '../ui/catalog-view.ts';
+import { type Content, type Html, html } from '../ui/html.ts';
 import { indentJson } from '../ui/json-view.ts';
-import { addButton, linkButton } from '../ui/parts.ts';
+import { addButton, banner, linkButton, postButton } from '../ui/parts.ts';
+import { moment } from '../ui/times.ts';
 
 const FIELDS = [
   textArea({ name: 'description', label: 'Description', optional: true, rows: 2 }),
@@ -46,69 +56,129 @@ const FIELDS = [
 const whyFixed = (name: string): string | false =>
   ALERT_TYPES.includes(name) && "This is one of Hookwright's own alerts, so it can't be edited or retired.";
 
-async function storedType(db: Session, name: string): Promise<object> {
-  const type = (await listAllEventTypes(db)).find((listed) => listed.name === name);
+async function requireType(db: Session, name: string): Promise<EventType> {
+  const type = await db.em.findOne(EventType, { name }, { refresh: true });
   if (!type) throw notFound('event type');
-  const { description, example, schema, survivesErasure } = type;
-  return { description, example, schema, survivesErasure };
+  return type;
+}
+
+async function storedType(db: Session, name: string): Promise<object> {
+  const type = await requireType(db, name);
+  if (type.retiredAt) throw notFound('event type');
+  return showEventType(type);
+}
+
+function askAboutSlips(form: Form, warnings: Warning[]): void {
+  const schema = fieldsOf(FIELDS).find(({ name }) => name === 'schema');
+  const sentences = warnings.map(({ field, message }) => inPageWords(invalid(field, message), schema));
+  if (sentences.length > 0) form.askFirst('schema', sentences.join(' '));
+}
+
+function restoreButton(base: string, name: string): Html {
+  return postButton(`${base}/catalog/${name}/restore`, 'Restore type', 'small');
+}
+
+async function showCatalog(visit: Visit): Promise<View> {
+  const { services, base, path } = visit;
+  const [active, retired] = [
+    await listAllEventTypes(services.db),
+    await listAllEventTypes(services.db, 'retired'),
+  ];
+  const change = ({ name }: EventTypeView): Html =>
+    whyFixed(name)
+      ? html`<p class="hint">${whyFixed(name)}</p>`
+      : html`<div class="actions">${linkButton(`${path}/${name}/edit`, 'Edit', 'small')}${linkButton(`${path}/${name}/retire`, 'Retire', 'small')}</div>`;
+  const restore = ({ name, updatedAt }: EventTypeView): Html =>
+    html`<div class="actions">${restoreButton(base, name)}<small>Retired on ${moment(updatedAt)}</small></div>`;
+  return {
+    title: 'Event catalog',
+    lead: html`The types that can be published and subscribed to. <code>hookwright catalog import</code> loads many at once.`,
+    actions: addButton(`${base}/new-type`, 'Add type'),
+    body: [
+      catalogView(visit, active, change),
+      retired.length > 0 && typesCard(visit, 'Retired types', retired, restore),
+    ],
+  };
 }
 
 const shared = { section: 'Event catalog', needs: [] };
 const catalogAt = (base: string): View['up'] => ['Event catalog', `${base}/catalog`];
 
 export const catalogPages: Page<Visit>[] = [
-  {
-    ...shared,
-    path: '/catalog',
-    show: async (visit) => ({
-      title: 'Event catalog',
-      lead: html`The types that can be published and subscribed to. <code>hookwright catalog import</code> loads many at once.`,
-      actions: addButton(`${visit.base}/new-type`, 'Add type'),
-      body: catalogView(visit, await listAllEventTypes(visit.services.db), ({ name }) =>
-        whyFixed(name)
-          ? html`<p class="hint">${whyFixed(name)}</p>`
-          : html`<div class="actions">${linkButton(`${visit.path}/${name}/edit`, 'Edit', 'small')}${linkButton(`${visit.path}/${name}/retire`, 'Retire', 'small')}</div>`,
-      ),
-    }),
-  },
-  formPage({ ...shared, path: '/new-type' }, ({ context, base }) => ({
-    title: 'Add an event type',
-    up: catalogAt(base),
-    fields: [input({ name: 'name', label: 'Name', placeholder: 'order.paid' }), FIELDS],
-    submit: 'Save type',
-    async save({ name: typed = '', ...values }) {
-      const name = String(typed);
-      const { bodyText } = asBody(definitionBody, values);
-      const definition = await readDefinition(context.db, context.catalog.schemas, name, bodyText);
-      await saveEventType(context, definition, { onlyNew: true });
-      context.catalog.forget();
-      return `${name} is saved.`;
-    },
-  })),
-  formPage({ ...shared, path: '/catalog/:name/edit' }, ({ context, params: { name }, base }) => ({
+  { ...shared, path: '/catalog', show: showCatalog },
+  formPage({ ...shared, path: '/new-type' }, ({ context, base, form }) => {
+    let offer: Content;
+    return {
+      title: 'Add an event type',
+      up: catalogAt(base),
+      fields: [input({ name: 'name', label: 'Name', placeholder: 'order.paid' }), FIELDS],
+      submit: 'Save type',
+      around: (card) => [offer, card],
+      async save({ name: typed = '', ...values }) {
+        const name = String(typed);
+        const { bodyText } = asBody(definitionBody, values);
+        const definition = await readDefinition(context.db, context.catalog.schemas, name, bodyText);
+        askAboutSlips(form, definition.warnings);
+        await saveEventType(context, definition, { onlyNew: true }).catch((error: unknown) => {
+          if (error instanceof Refusal && error.code === 'type_retired') {
+            const detail = 'It comes back as it was, and not with what you typed here. You can then edit it.';
+            offer = html`<div class="narrow">${banner('info', `${name} can be restored`, detail, restoreButton(base, name))}</div>`;
+          }
+          throw error;
+        });
+        context.catalog.forget();
+        return `${name} is saved.`;
+      },
+    };
+  }),
+  formPage({ ...shared, path: '/catalog/:name/edit' }, ({ context, params: { name }, base, form }) => ({
     title: `Edit ${name}`,
     up: catalogAt(base),
     closed: whyFixed(name),
     fields: FIELDS,
     submit: 'Save type',
     stored: (db) => storedType(db, name),
-    async save(changes) {
-      await updateEventType(context, name, readChange(asBody(definitionBody, changes).bodyText));
+    async save(values) {
+      const change = readChange(asBody(definitionBody, values).bodyText);
+      askAboutSlips(
+        form,
+        await checkChange(context.catalog.schemas, change, await requireType(context.db, name)),
+      );
+      await updateEventType(context, name, change);
       context.catalog.forget();
       return `${name} is saved.`;
     },
   })),
-  formPage({ ...shared, path: '/catalog/:name/retire' }, ({ context, params: { name }, base }) => ({
-    title: `Retire ${name}?`,
-    up: catalogAt(base),
-    closed: whyFixed(name),
-    fields: html`<p>Nobody can then publish it or newly subscribe to it. What was published is still delivered, and adding the type again brings it back.</p>`,
-    submit: 'Retire type',
-    look: 'danger',
-    async save() {
-      await retireEventType(context, name);
+  formPage({ ...shared, path: '/catalog/:name/retire' }, async ({ context, params: { name }, base }) => {
+    const already =
+      Boolean((await requireType(context.db, name)).retiredAt) && `${name} was retired already.`;
+    return {
+      title: `Retire ${name}?`,
+      up: catalogAt(base),
+      closed: whyFixed(name) || already,
+      fields: html`<p>Publishing it is then refused, and no endpoint can newly subscribe to it. Endpoints keep their subscriptions, and what was published is still delivered.</p>
+        <p>The catalog keeps it under Retired types, where you can restore it as it is now.</p>`,
+      submit: 'Retire type',
+      look: 'danger',
+      async save() {
+        if (already) return already;
+        await retireEventType(context, name);
+        context.catalog.forget();
+        return `${name} is retired.`;
+      },
+    };
+  }),
+  {
+    ...shared,
+    path: '/catalog/:name/restore',
+    async submit({ context, params: { name }, base }) {
+      const { retiredAt } = await requireType(context.db, name);
+      await restoreEventType(context, name);
       context.catalog.forget();
-      return `${name} is retired.`;
+      const text = retiredAt
+        ? `${name} is restored as it was.`
+        : `${name} was not retired, so nothing was changed.`;
+      return { to: `${base}/catalog`, flash: { text } };
     },
-  })),
+  },
 ];

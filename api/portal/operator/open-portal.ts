@@ -5,7 +5,7 @@ import type { Html } from '../ui/html.ts';
 import { badge, postButton } from '../ui/parts.ts';
 
 /** The places in a portal that the operator's pages lead to. */
-const PLACE = /^\/(endpoints\/[\w:-]+|event\?[\w%&=*.+-]+)$/;
+const PLACE = /^\/((endpoints|deliveries|sources)\/[\w:-]+|alerts|event\?[\w%&=*.+-]+)$/;
 
 export function portalButton({ base }: Visit, tenantId: string, label: string, place = ''): Html {
   return postButton(`${base}/open-portal`, label, 'small', { tenantId, place });

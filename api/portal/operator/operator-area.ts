@@ -5,22 +5,28 @@ import type { Page, PortalServices, Visit } from '../page.ts';
 import { baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
 import { framedPage, type NavigationEntry } from '../ui/document.ts';
 import { keyPages } from './api-keys.ts';
+import { operatorAuditPage } from './audit-log.ts';
+import { backlogPage } from './backlog.ts';
 import { catalogPages } from './catalog.ts';
 import { findEventPage } from './find-event.ts';
 import { openPortalPage } from './open-portal.ts';
 import { organizationFormPages } from './organization-form.ts';
 import { organizationPages } from './organizations.ts';
 import { overviewPage } from './overview.ts';
+import { recoveryPages } from './recover.ts';
 import { turnAway } from './sign-in.ts';
 
 export const OPERATOR_PAGES: Page<Visit>[] = [
   overviewPage,
+  backlogPage,
+  ...recoveryPages,
   findEventPage,
   openPortalPage,
   ...organizationPages,
   ...organizationFormPages,
   ...keyPages,
   ...catalogPages,
+  operatorAuditPage,
   { path: '/sign-out', section: '', needs: [], repeatable: true, submit: signOut },
 ];
 
@@ -32,6 +38,7 @@ export function operatorArea(services: PortalServices): Area<Visit> {
     ['Organizations', 'people', `${base}/organizations`],
     ['Find an event', 'search', `${base}/event`],
     ['Event catalog', 'book', `${base}/catalog`],
+    ['Audit log', 'clock', `${base}/audit-log`],
     ['Bull Board', 'layers', root + BULL_BOARD_PATH],
   ];
   return {

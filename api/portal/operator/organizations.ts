@@ -6,7 +6,7 @@ import { organizationQuery } from '../../../src/organizations/organization-input
 import { input } from '../forms/controls.ts';
 import { listing } from '../listing.ts';
 import type { Page, Visit } from '../page.ts';
-import { html } from '../ui/html.ts';
+import { html, withQuery } from '../ui/html.ts';
 import {
   addButton,
   badge,
@@ -36,7 +36,8 @@ export const organizationPages: Page<Visit>[] = [
       const organizations = await listing(visit, {
         schema: organizationQuery,
         find: (query) => listOrganizations(services.db, query),
-        filters: input({ name: 'externalId', label: 'External ID' }),
+        filters: input({ name: 'q', label: 'Name or external ID' }),
+        verb: 'Search',
       });
       const rows = table(organizations.rows, [
         [
@@ -58,7 +59,11 @@ export const organizationPages: Page<Visit>[] = [
         'No organizations yet',
         'Add one for each of your customers. It gets a test and a live tenant.',
       );
-      const noMatch = emptyState('search', 'No organization has this external ID', 'It must match exactly.');
+      const noMatch = emptyState(
+        'search',
+        'No organization matches',
+        'Any part of its name or external ID will do.',
+      );
       return {
         title: 'Organizations',
         lead: 'Your customers, newest first.',
@@ -119,7 +124,12 @@ export const organizationPages: Page<Visit>[] = [
         title: organization.name,
         up: ['Organizations', `${base}/organizations`],
         badge: organization.suspended && badge('warn', 'Suspended'),
-        actions: [linkButton(`${href}/delete`, 'Delete'), linkButton(`${href}/edit`, 'Edit')],
+        actions: [
+          linkButton(withQuery(`${base}/audit-log`, { organizationId: id }), 'Audit log'),
+          linkButton(`${href}/recover`, 'Recover from an outage'),
+          linkButton(`${href}/delete`, 'Delete'),
+          linkButton(`${href}/edit`, 'Edit'),
+        ],
         body: [
           card('Details', details),
           card('Tenants', tenantTable),

@@ -1,109 +1,152 @@
-import type { z } from 'zod';
-import { adminIncidentQuery, listOpenIncidents } from '../../../src/alerts/incidents.ts';
-import { type backlogEntry, listBacklog } from '../../../src/log/backlog.ts';
+import {
+  type AdminEndpointView,
+  adminEndpointQuery,
+  listEndpointsInState,
+} from '../../../src/endpoints/all-endpoints.ts';
+import { type Overview, readOverview } from '../../../src/endpoints/overview.ts';
+import { input } from '../forms/controls.ts';
+import { plainWords } from '../forms/page-words.ts';
 import { listing } from '../listing.ts';
 import type { Page, Visit } from '../page.ts';
-import { type Html, html } from '../ui/html.ts';
-import { whatHappened } from '../ui/incident-words.ts';
-import { badge, card, count, emptyState, live, type Tone } from '../ui/parts.ts';
+import { type Content, type Html, html, withQuery } from '../ui/html.ts';
+import {
+  badge,
+  banner,
+  card,
+  count,
+  counted,
+  emptyState,
+  linkButton,
+  live,
+  NONE,
+  plainCard,
+} from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
-import { relative, roughly } from '../ui/times.ts';
-import { environmentBadge, portalButton } from './open-portal.ts';
+import { moment, relative } from '../ui/times.ts';
+import { backlogCard } from './backlog.ts';
+import { endpointButton, endpointCell, ownerLink, reasonBadge } from './endpoint-rows.ts';
+import { recoveryHref } from './recover.ts';
 
-const BACKLOG_SHOWN = 25;
+const ENDPOINTS_SHOWN = 25;
 
-const REASONS: Record<z.output<typeof backlogEntry>['reason'], [Tone, string]> = {
-  suspended: ['quiet', 'Suspended'],
-  off: ['bad', 'Endpoint off'],
-  paused: ['quiet', 'Paused'],
-  held: ['info', 'Asked to wait'],
-  own_trouble: ['bad', 'Our own trouble'],
-  retrying: ['warn', 'Retrying'],
-  rate_limited: ['info', 'Rate limit'],
-  at_concurrency: ['info', 'At its concurrency'],
-  waiting_for_worker: ['bad', 'Waiting for a worker'],
+type State = keyof Overview['endpoints'];
+
+/** Unless one is picked, the first that has any endpoint is listed. */
+const STATES: Record<State, { label: string; are: string; about: string }> = {
+  off: { label: 'Off', are: 'switched off', about: 'By failures, by a 410 or by hand.' },
+  owed: { label: 'Owed', are: 'owed events', about: 'Those that it missed, or that ran out of attempts.' },
+  failing: { label: 'Failing', are: 'failing', about: 'That means on, with a last attempt that failed.' },
+  paused: { label: 'Paused', are: 'paused', about: 'A pause makes deliveries wait until it ends.' },
 };
+const STATE_NAMES = Object.keys(STATES) as State[];
 
-type Whose = Record<'organizationId' | 'organizationName' | 'tenantId' | 'endpointId', string>;
+const atLeast = (amount: number, isCapped: boolean): string => count(amount) + (isCapped ? '+' : '');
+
+function totals(overview: Overview): Html {
+  const { endpoints, organizations, owedEvents, waitingDeliveries, cappedCounts } = overview;
+  const figures = [
+    ['Endpoints off', count(endpoints.off)],
+    ['Endpoints failing', count(endpoints.failing)],
+    ['Events owed', atLeast(owedEvents, cappedCounts.includes('owedEvents'))],
+    ['Deliveries waiting', atLeast(waitingDeliveries, cappedCounts.includes('waitingDeliveries'))],
+    ['Organizations affected', count(organizations)],
+  ];
+  return plainCard(
+    html`<dl class="figures">${figures.map(([label, figure]) => html`<div><dt>${label}</dt><dd>${figure}</dd></div>`)}</dl>`,
+  );
+}
+
+function waveBanner({ base }: Visit, wave: Overview['switchOffs'][number]): Html {
+  const { endpoints, organizations, firstAt, lastAt, troubleSince } = wave;
+  return banner(
+    'bad',
+    `${count(endpoints)} endpoints of ${counted(organizations, 'organization')} were switched off by failures`,
+    html`The first on ${moment(firstAt)}, the last on ${moment(lastAt)}. They are still off.`,
+    linkButton(recoveryHref(base, troubleSince), 'Preview a recovery', 'primary'),
+  );
+}
+
+function stateBadges(endpoint: AdminEndpointView): Html {
+  const { isActive, consecutiveFailures, paused, suspended, recovering } = endpoint;
+  const onOrOff = !isActive
+    ? badge('bad', 'Off')
+    : consecutiveFailures > 0
+      ? badge('warn', 'Failing')
+      : !paused && badge('good', 'On');
+  return html`<div class="actions unwrapped">${onOrOff}${paused && reasonBadge('paused')}${suspended && reasonBadge('suspended')}${recovering && badge('info', 'Recovering')}</div>`;
+}
+
+function whyInTrouble({
+  isActive,
+  disabledReason,
+  consecutiveFailures,
+  lastError,
+}: AdminEndpointView): Content {
+  if (!isActive) return disabledReason && plainWords(disabledReason);
+  return consecutiveFailures > 0 && `${counted(consecutiveFailures, 'failure')} in a row. ${lastError ?? ''}`;
+}
+
+function endpointTable(visit: Visit, endpoints: AdminEndpointView[]): Html {
+  const owed = ({ missedEvents, exhaustedEvents, cappedCounts }: AdminEndpointView): string =>
+    atLeast(
+      missedEvents + exhaustedEvents,
+      cappedCounts.some((name) => name !== 'waitingDeliveries'),
+    );
+  return table(
+    endpoints,
+    [
+      ['Endpoint', (row) => endpointCell(row.url, whyInTrouble(row), ownerLink(visit, row)), 'main'],
+      ['State', stateBadges],
+      ['Since', ({ since }) => (since ? relative(since) : NONE), 'number'],
+      ['Owed', owed, 'number'],
+      [
+        'Waiting',
+        (row) => atLeast(row.waitingDeliveries, row.cappedCounts.includes('waitingDeliveries')),
+        'number',
+      ],
+      ['Portal', ({ tenantId, id }) => endpointButton(visit, tenantId, id), 'number'],
+    ],
+    ({ tenantId, id }) => `${tenantId}/${id}`,
+  );
+}
+
+async function endpointsCard(visit: Visit, counts: Overview['endpoints']): Promise<Html> {
+  const { form, path, services } = visit;
+  // In the form, so that the pager stays with this state when another gets its first endpoint.
+  if (!form.text('state')) form.set('state', [STATE_NAMES.find((name) => counts[name] > 0) ?? 'off']);
+  const { rows, show } = await listing(visit, {
+    schema: adminEndpointQuery,
+    find: (query) => listEndpointsInState(services.db, { ...query, limit: ENDPOINTS_SHOWN }),
+    filters: input({ name: 'state', label: 'State' }),
+  });
+  const picked = STATE_NAMES.find((name) => name === form.text('state'));
+  const tabs = STATE_NAMES.map(
+    (state) =>
+      html`<a class="button small" href="${withQuery(path, { state })}" ${state === picked && html`aria-current="true"`}>${STATES[state].label} ${count(counts[state])}</a>`,
+  );
+  const none = picked && emptyState('check', `No endpoint is ${STATES[picked].are}`, STATES[picked].about);
+  return card(
+    picked ? `Endpoints that are ${STATES[picked].are}` : 'Endpoints',
+    show(endpointTable(visit, rows), none),
+    html`<nav class="actions" aria-label="State">${tabs}</nav>`,
+  );
+}
 
 export const overviewPage: Page<Visit> = {
   path: '',
   section: 'Overview',
   needs: [],
   async show(visit) {
-    const {
-      services: { db, directory },
-      base,
-    } = visit;
-    const incidents = await listing(visit, {
-      schema: adminIncidentQuery,
-      find: (query) => listOpenIncidents(db, query),
-    });
-    const backlog = await listBacklog(db, { limit: BACKLOG_SHOWN });
-    const waiting = await Promise.all(
-      backlog.data.map(async (entry) => ({
-        ...entry,
-        environment: (await directory.tenantById(entry.tenantId))?.environment,
-      })),
-    );
-    const owner = (row: Whose, detail: string): Html =>
-      html`<a class="row-link" href="${base}/organizations/${row.organizationId}">${row.organizationName}</a><small>${detail}</small>`;
-    const open = (row: Whose): Html =>
-      portalButton(visit, row.tenantId, 'Open endpoint', `/endpoints/${row.endpointId}`);
-    const incidentTable = table(
-      incidents.rows,
-      [
-        ['Mode', ({ environment }) => environmentBadge(environment)],
-        ['Organization', (row) => owner(row, whatHappened(row.troubles)), 'main'],
-        ['Began', ({ openedAt }) => relative(openedAt), 'number'],
-        ['Portal', open, 'number'],
-      ],
-      ({ id }) => id,
-    );
-    const backlogTable = table(
-      waiting,
-      [
-        ['Mode', ({ environment }) => environmentBadge(environment)],
-        ['Organization', (row) => owner(row, row.endpointId), 'main'],
-        ['Why', ({ reason, cause }) => [badge(...REASONS[reason]), cause && html`<small>${cause}</small>`]],
-        ['Waiting', (row) => count(row.waiting), 'number'],
-        ['Oldest', ({ oldestAgeSeconds }) => roughly(oldestAgeSeconds), 'number'],
-        ['Portal', open, 'number'],
-      ],
-      ({ tenantId, endpointId }) => `${tenantId}/${endpointId}`,
-    );
+    const overview = await readOverview(visit.services.db);
+    const waves = overview.switchOffs.filter(({ endpoints }) => endpoints > 1);
     return {
       title: 'Overview',
-      lead: 'What is in trouble or waiting, over all organizations.',
+      lead: 'What is off, owed or waiting now, over all organizations.',
+      actions: linkButton(recoveryHref(visit.base), 'Recover from an outage'),
       body: [
-        live(
-          'incidents',
-          card(
-            'Open incidents',
-            incidents.show(
-              incidentTable,
-              emptyState(
-                'check',
-                'No open incidents',
-                'An endpoint that keeps failing or is switched off appears here.',
-              ),
-            ),
-          ),
-        ),
-        live(
-          'backlog',
-          card('Backlog', [
-            waiting.length > 0
-              ? backlogTable
-              : emptyState(
-                  'check',
-                  'Nothing is waiting',
-                  'The endpoints with the most waiting deliveries appear here.',
-                ),
-            backlog.nextCursor &&
-              html`<p class="card-note">The ${BACKLOG_SHOWN} largest. GET /v1/admin/backlog lists them all.</p>`,
-          ]),
-        ),
+        live('totals', [totals(overview), waves.map((wave) => waveBanner(visit, wave))]),
+        live('endpoints', await endpointsCard(visit, overview.endpoints)),
+        live('backlog', await backlogCard(visit, overview.cappedCounts.includes('waitingDeliveries'))),
       ],
     };
   },

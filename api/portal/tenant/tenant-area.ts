@@ -7,6 +7,7 @@ import { baseOf, findSession, rootOf, signOut } from '../session-cookie.ts';
 import { framedPage, type NavigationEntry } from '../ui/document.ts';
 import { banner } from '../ui/parts.ts';
 import { alertAddressesPage } from './alert-addresses.ts';
+import { auditLogPage } from './audit-log.ts';
 import { catalogPage } from './catalog.ts';
 import { deliveryPages } from './delivery.ts';
 import { deliveryLogPage } from './delivery-log.ts';
@@ -37,6 +38,7 @@ export const TENANT_PAGES: Page[] = [
   incidentsPage,
   alertAddressesPage,
   catalogPage,
+  auditLogPage,
   { path: '/sign-out', section: '', needs: [], harmless: true, submit: signOut },
 ];
 
@@ -52,6 +54,7 @@ function navigation({ base, canRead }: SignedIn<TenantVisit>): NavigationEntry[]
     ['Sources', 'inbox', `${base}/sources`],
     ['Incidents', 'warning', `${base}/incidents`],
     ['Alerts', 'bell', `${base}/alerts`],
+    ['Audit log', 'clock', `${base}/audit-log`],
   ];
   return [
     ['Webhooks', 'hook', base],

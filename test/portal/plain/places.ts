@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { placeUnder } from '../../../api/portal/return-place.ts';
+import { addAttempt } from '../../support/add-attempt.ts';
 import { succeed } from '../../support/api-client.ts';
 import { cookieOf, enterPortal, linkFor, signInAsOperator, unescaped, visitor } from '../portal-kit.ts';
 import { NEW_TOKEN, platform } from './platform.ts';
@@ -83,6 +84,7 @@ test('a large text shows its start, and downloads whole, as text, for those who 
   );
   await succeed(platform.admin.put('/v1/admin/event-types/large.example', `{"example":${example}}`));
   const [{ id }] = await tenant.deliveries({ endpointId: endpoint.id });
+  await addAttempt(platform, { id }, Buffer.from(data));
   const [portal, operator] = [
     await enterPortal(tenant, { readOnly: true }),
     await signInAsOperator(platform),

@@ -87,6 +87,7 @@ test.concurrent.for([
     environment: 'test',
     scopes: 'events:write',
     confirmation: 'delete',
+    since: '2026-01-01T00:00',
     tenantId: tenant.id,
     endpointId: endpoint.id,
     eventId: event.id,
