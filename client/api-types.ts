@@ -521,7 +521,7 @@ export type CreateSourceResult = {
   hasSecret: boolean;
   /** When a request with a good signature last arrived. */
   lastVerifiedAt: string | null;
-  /** How many had a bad signature, or were over the limit of rate. */
+  /** How many had a bad signature or an unreadable body, or were over the limit of rate. */
   refusedRequests: number;
   lastRefusedAt: string | null;
   lastRefusedReason: string | null;

@@ -77,11 +77,15 @@ async function traceDeliveries(
     [deliveries.map(({ endpointKey }) => endpointKey)],
   );
   const reasons = new Map(gates.map(({ key, reason }) => [key, reason]));
+  const reasonOf = ({ endpointKey, isPing }: LoggedDelivery): (typeof GATE_REASONS)[number] | null => {
+    const reason = reasons.get(endpointKey) ?? null;
+    return isPing && reason !== 'suspended' ? null : reason;
+  };
   return deliveries.map((delivery) => ({
     ...showDelivery(delivery),
     endpointUrl: delivery.endpointUrl ?? null,
     endpointDeleted: delivery.endpointDeleted,
-    waitingReason: (waits(delivery) && reasons.get(delivery.endpointKey)) || null,
+    waitingReason: waits(delivery) ? reasonOf(delivery) : null,
   }));
 }
 

@@ -103,8 +103,19 @@ export class Gateway {
     }
     this.#tally.verified(source.key);
     await beforeParsing();
-    const { id, duplicate } = await this.#services.publisher.publish(readEvent(source, arrival));
+    const { id, duplicate } = await this.#services.publisher.publish(this.#read(source, arrival));
     return { status: duplicate ? 'duplicate' : 'accepted', id };
+  }
+
+  #read(source: LiveSource, arrival: Arrival): ReturnType<typeof readEvent> {
+    try {
+      return readEvent(source, arrival);
+    } catch (error) {
+      // The refusal's own words may quote the body, which no erasure would find here.
+      if (error instanceof Refusal)
+        this.#tally.refused(source.key, "It was signed, but was not JSON within an event's limits.");
+      throw error;
+    }
   }
 
   async #lookUp(ids: string[]): Promise<(LiveSource | Refusal)[]> {

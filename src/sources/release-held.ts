@@ -110,7 +110,7 @@ function settle(db: Session, source: LiveSource, verdicts: Verdicts): Promise<vo
       `with verified as (
          delete from held_requests where key = any($3::bigint[] || $4::bigint[]) returning key, received_at
        ), first_refused as (
-         select from held_requests where key = any($5) and tried_version = 0
+         select received_at from held_requests where key = any($5) and tried_version = 0
        ), tried as (
          update held_requests set tried_version = $2 where key = any($5) and tried_version < $2
        )
@@ -118,7 +118,7 @@ function settle(db: Session, source: LiveSource, verdicts: Verdicts): Promise<vo
          last_verified_at = greatest(last_verified_at, (select max(received_at) from verified)),
          dropped_count = dropped_count + (select count(*) from verified where key = any($4)),
          refused_count = refused_count + (select count(*) from first_refused),
-         last_refused_at = case when exists(select from first_refused) then now() else last_refused_at end,
+         last_refused_at = greatest(last_refused_at, (select max(received_at) from first_refused)),
          last_refused_reason = case when exists(select from first_refused) then $6 else last_refused_reason end
        where key = $1`,
       [source.key, source.secretVersion, published, unreadable, refused, lastReason],

@@ -14,7 +14,9 @@ export const sourceView = z.object({
   url: z.string().describe('Where the sender posts.'),
   hasSecret: z.boolean(),
   lastVerifiedAt: z.date().nullable().describe('When a request with a good signature last arrived.'),
-  refusedRequests: z.int().describe('How many had a bad signature, or were over the limit of rate.'),
+  refusedRequests: z
+    .int()
+    .describe('How many had a bad signature or an unreadable body, or were over the limit of rate.'),
   lastRefusedAt: z.date().nullable(),
   lastRefusedReason: z.string().nullable(),
   heldRequests: z.int().describe('How many wait for a secret that verifies them.'),
@@ -54,4 +56,21 @@ export async function showSources({ db, settings }: Services, sources: Source[])
 export async function showSource(services: Services, source: Source): Promise<SourceView> {
   const [view] = await showSources(services, [source]);
   return view as SourceView;
+}
+
+export type SourceState = SourceView & {
+  /** When its newest event that is still kept was received. A verified request needn't have become one. */
+  lastEventAt: Date | null;
+};
+
+export async function showSourceStates(services: Services, sources: Source[]): Promise<SourceState[]> {
+  const newest = await services.db.sql<{ at: string | null }>(
+    `select to_json((select max(received_at) from events where source_key = wanted and source_key <> 0)) as at
+     from unnest($1::integer[]) with ordinality given(wanted, n) order by n`,
+    [sources.map(({ key }) => key)],
+  );
+  return (await showSources(services, sources)).map((view, index) => {
+    const at = newest[index]?.at;
+    return { ...view, lastEventAt: at ? new Date(at) : null };
+  });
 }

@@ -22,7 +22,6 @@ import { updateSource } from '../../src/sources/change-sources.ts';
 import { findSource } from '../../src/sources/find-sources.ts';
 import { createResources, requestFor, send } from '../api/route-fixtures.ts';
 import { cookieOf, enterPortal, furnish, signInAsOperator, spend, visitor } from '../portal/portal-kit.ts';
-import { SIGNERS } from '../sources/sender.ts';
 import { succeed } from '../support/api-client.ts';
 import { setGate } from '../support/engine.ts';
 import { usePlatform } from '../support/platform.ts';
@@ -125,7 +124,7 @@ describe('every form that changes something commits an entry with it', () => {
   const PREPARE = {
     '/portal/deliveries/:uuid/retry': failDeliveries,
     '/portal/endpoints/:id/switch-on': ({ endpoint }) => endpoint.change({ isActive: false }),
-    '/portal/endpoints/:id/resume': ({ endpoint }) => endpoint.change({ isActive: false }),
+    '/portal/endpoints/:id/switch-on-and-recover': ({ endpoint }) => endpoint.change({ isActive: false }),
     '/portal/endpoints/:id/recover': ({ endpoint }) => endpoint.change({ isActive: true }),
     '/operator/recover': failEndpoint,
     '/operator/organizations/:uuid/recover': failEndpoint,
@@ -161,12 +160,13 @@ describe('every form that changes something commits an entry with it', () => {
       : [owned.operator, { kind: 'admin', name: null }];
     await PREPARE[path]?.(owned);
     const [place, fields] = [owned.pathOf(page), fieldsFor(owned)];
+    if (path.endsWith('/endpoints/:id/replay')) fields.since = '2026-01-01T00:00';
     const post = () => (page.show ? who.fillIn(place, fields) : who.post(place, fields));
     if (WITHOUT_ENTRY.includes(path)) return expect(await entriesOf(post)).toEqual([]);
 
     await expectNothingWithoutEntry(post);
     const entries = await entriesOf(async () => expect((await post()).status).toBe(303));
-    expect(entries).toMatchObject(Array(path.endsWith('/:id/resume') ? 2 : 1).fill({ actor }));
+    expect(entries).toMatchObject(Array(path.endsWith('/switch-on-and-recover') ? 2 : 1).fill({ actor }));
   });
 });
 
@@ -420,23 +420,13 @@ describe("inside a caller's transaction", () => {
     return { tenant, endpoint, source, jobs, context };
   }
 
-  test('changes, entries, jobs and held requests all wait for its commit', async () => {
-    const { tenant, endpoint, source, jobs, context } = await setUp();
+  test('changes, entries and jobs all wait for its commit', async () => {
+    const { tenant, endpoint, jobs, context } = await setUp();
     await tenant.publish();
-    const body = '{"id":"held","event":"kustomer.team.create"}';
-    await succeed(
-      platform.client().post(`/in/${source.id}`, body, SIGNERS.kustomer(body, { secret: 'a-token' })),
-    );
-    const state = async () => [
-      (await endpoint.read()).paused,
-      jobs.length,
-      (await succeed(tenant.get(`/v1/sources/${source.id}`))).heldRequests,
-      (await tenant.all('/v1/events')).length,
-    ];
+    const state = async () => [(await endpoint.read()).paused, jobs.length];
     const save = (ending) =>
       inTransaction(context, async (tx) => {
         await updateOrganization(tx, tenant.organization.id, { plan: 'enterprise' });
-        await updateSource(tx, source.id, { secret: 'a-token' });
         await updateEndpoint(tx, endpoint.id, { paused: false });
         await updateEventType(tx, 'code.created', { description: 'Changed' });
         await saveNotificationSettings(tx, { emails: ['ops@example.com'] });
@@ -446,13 +436,12 @@ describe("inside a caller's transaction", () => {
     expect(await entriesOf(() => expect(save(new Error('conflict'))).rejects.toThrow('conflict'))).toEqual(
       [],
     );
-    expect(await state()).toEqual([true, 0, 1, 1]);
-    expect(await entriesOf(save)).toHaveLength(5);
-    expect(await state()).toEqual([false, 1, 0, 2]);
+    expect(await state()).toEqual([true, 0]);
+    expect(await entriesOf(save)).toHaveLength(4);
+    expect(await state()).toEqual([false, 1]);
     expect(actionsOf(await logOf(tenant, 'actorKind=system'))).toEqual([
       'alert_addresses.update',
       'endpoint.update',
-      'source.update',
     ]);
   });
 

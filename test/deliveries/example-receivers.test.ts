@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { connect } from 'node:net';
+import { request } from 'node:http';
+import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
-import { createServer } from 'node:tls';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { findFreePort } from '../../cli/dev/free-port.ts';
 import { readCertificates } from '../support/certificates.ts';
@@ -35,13 +35,18 @@ async function startNode(tenant) {
 
 async function startPhp(tenant) {
   const port = await findFreePort();
-  const terminator = createServer({ key, cert }, (socket) =>
-    pipeline(socket, connect(port, '127.0.0.1'), socket, () => {}),
-  );
+  // PHP's own server has no TLS, and closes each connection.
+  const terminator = createServer({ key, cert }, (incoming, response) => {
+    const { method, headers } = incoming;
+    const toPhp = request({ host: '127.0.0.1', port, method, headers }, (answer) =>
+      response.writeHead(answer.resume().statusCode).end(),
+    );
+    pipeline(incoming, toPhp, () => {});
+  });
   await once(terminator.listen(0, '127.0.0.1'), 'listening');
   const INBOX_DIR = mkdtempSync(join(tmpdir(), 'hookwright-inbox-'));
   onTestFinished(() => {
-    terminator.close();
+    terminator.close().closeAllConnections();
     rmSync(INBOX_DIR, { recursive: true });
   });
   const { secret } = await tenant.addEndpoint({ url: `https://127.0.0.1:${terminator.address().port}/` });
@@ -59,7 +64,8 @@ test('1,000 events reach three HTTPS endpoints once each, and verify in Node and
     await eventually(() => lines.length, 1000);
     expect(lines.sort()).toEqual(ids.map((id) => `${id} verified member.created`).sort());
   }
-  const attemptsOf = ({ logs }) => logs().filter(({ msg }) => msg === 'attempt').length;
+  expect(await platform.sql('select distinct error from attempts')).toEqual([{ error: null }]);
+  const attemptsOf = ({ logs }) => logs().filter(({ outcome }) => outcome === 'delivered').length;
   await eventually(() => attemptsOf(platform.workers[0]) + attemptsOf(platform.workers[1]), 3000);
   expect(Math.min(...platform.workers.map(attemptsOf))).toBeGreaterThan(0);
   await expectBalancedBooks(platform);

@@ -54,7 +54,7 @@ async function dumpPortal(tenant, eventId) {
     ...['', '/events', '/deliveries', '/incidents', eventPath],
     ...(await tenant.deliveries({ eventId })).flatMap(({ id, endpointId }) => [
       `/deliveries/${id}`,
-      `/deliveries/${id}/body`,
+      `/deliveries/${id}/request`,
       `/endpoints/${endpointId}`,
     ]),
   ];

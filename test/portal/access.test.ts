@@ -11,6 +11,7 @@ import './plain/messages.ts';
 import './plain/places.ts';
 import './plain/operator.ts';
 import './plain/audit-pages.ts';
+import './plain/states.ts';
 import {
   cookieOf,
   createKey,
@@ -73,7 +74,7 @@ describe('who may use a page', () => {
       for (const stranger of strangers)
         expect((await send(stranger)).status, "another tenant's portal").toBe(404);
 
-    const isForm = /\/(new-\w+|edit|rotate|recover|abandon|test|delete)$/.test(path);
+    const isForm = /\/(new-\w+|edit|rotate|recover|abandon|test|delete|replay)$/.test(path);
     if (isForm || (method === 'POST' && !['/preview', '/sign-out'].includes(path)))
       expect((await send(reader)).status, 'a read-only session').toBe(403);
     else if (method === 'GET') expect((await send(reader)).status, 'a read-only session').toBe(200);

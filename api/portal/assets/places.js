@@ -1,4 +1,4 @@
-function notePlace() {
+export function notePlace() {
   if (location.search) sessionStorage.setItem(`place:${location.pathname}`, location.search);
   else sessionStorage.removeItem(`place:${location.pathname}`);
 }

@@ -4,6 +4,7 @@ import { keepDrafts } from './drafts.js';
 import { enhanceEndpointForm } from './endpoint-form.js';
 import { enterWithLink } from './enter.js';
 import { keepPlaces } from './places.js';
+import { readOn } from './read-on.js';
 import { refreshLiveParts } from './refresh.js';
 
 /** @param {HTMLElement} button */
@@ -49,4 +50,5 @@ enterWithLink();
 keepDrafts();
 keepPlaces();
 enhanceEndpointForm();
+readOn();
 refreshLiveParts();

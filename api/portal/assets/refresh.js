@@ -1,5 +1,6 @@
+import { fetchPage } from './fetch-page.js';
+
 const PAUSE_MS = 2500;
-const LONGEST_WAIT_MS = 10_000;
 /** For this long, a part may wait for its reader without the page saying that it is out of date. */
 const GRACE_MS = 15_000;
 
@@ -43,16 +44,6 @@ function update(shown, page) {
   return true;
 }
 
-/** The page as it is now, if it can be had. */
-async function fetchPage() {
-  const signal = AbortSignal.timeout(LONGEST_WAIT_MS);
-  const response = await fetch(location.href, { headers: { 'x-refresh': 'true' }, signal });
-  // The session has ended, or what the page shows is gone, which the page itself will say.
-  if ([401, 404].includes(response.status) || response.redirected) location.reload();
-  const page = new DOMParser().parseFromString(await response.text(), 'text/html');
-  return page.querySelector('div[data-live]') ? page : undefined;
-}
-
 /** Keeps the parts of the page that are marked `data-live` up to date while the page is in view, or says that it can't. */
 export function refreshLiveParts() {
   const [box, warning] = [document.getElementById('refreshing'), document.getElementById('stale')];
@@ -61,7 +52,8 @@ export function refreshLiveParts() {
   let timer = 0;
 
   const refresh = async () => {
-    const page = await fetchPage().catch(() => undefined);
+    const fetched = await fetchPage(location.href).catch(() => undefined);
+    const page = fetched?.querySelector('div[data-live]') ? fetched : undefined;
     if (!box.checked) return;
     const parts = [...document.querySelectorAll('[data-live]')];
     if (page && parts.map((part) => update(part, page)).every(Boolean)) freshAt = new Date();

@@ -54,8 +54,11 @@ export function labelled(
 }
 
 /** A `secret` is not kept in the tab's drafts. A `password` is not even sent back to the browser. */
-export function input(options: Typed & { type?: 'secret' | 'password' }): Piece {
-  const { name, type, placeholder } = options;
+export function input(options: Typed & { type?: 'secret' | 'password'; suggestions?: string[] }): Piece {
+  const { name, type, placeholder, suggestions } = options;
+  const list =
+    suggestions &&
+    html`<datalist id="suggested-${name}">${suggestions.map((value) => html`<option value="${value}"></option>`)}</datalist>`;
   // A browser would drop a line break, and the field would then count as changed.
   const field = textField(options, (text) => text.replace(/[\r\n]+/g, ' '));
   return new Piece([field], (form) =>
@@ -63,7 +66,7 @@ export function input(options: Typed & { type?: 'secret' | 'password' }): Piece 
       form,
       options,
       (attributes) =>
-        html`<input type="${type === 'password' ? type : 'text'}" ${attributes} value="${type !== 'password' && form.typed(name)}" placeholder="${placeholder}" ${type && 'data-unkept'} spellcheck="false" autocapitalize="off">`,
+        html`<input type="${type === 'password' ? type : 'text'}" ${attributes} value="${type !== 'password' && form.typed(name)}" placeholder="${placeholder}" ${type && 'data-unkept'} ${list && html`list="suggested-${name}"`} spellcheck="false" autocapitalize="off">${list}`,
     ),
   );
 }

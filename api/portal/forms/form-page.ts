@@ -12,6 +12,8 @@ export interface FormPlan extends Pick<View, 'title' | 'up' | 'lead'> {
   fields: Parts;
   /** The label of its button. */
   submit: string;
+  /** The label of the button that overrules a warning, if not "Save anyway". */
+  anyway?: string;
   look?: 'wide' | 'danger' | undefined;
   /** The values that it starts with. */
   start?: object | undefined;
@@ -106,7 +108,7 @@ function formView({ form, path }: Visit, plan: FormPlan): View {
     ${look === 'wide' ? fields : html`<div class="padded stack">${fields}</div>`}
     <div class="form-end">
       ${up && html`<a class="button" href="${up[1]}" data-discard>Cancel</a>`}
-      ${anyway && html`<button class="button" name="anyway" value="${anyway}">Save anyway</button>`}
+      ${anyway && html`<button class="button" name="anyway" value="${anyway}">${plan.anyway ?? 'Save anyway'}</button>`}
       <button class="button ${look === 'danger' ? look : 'primary'}">${plan.submit}</button>
     </div>
   </form>`;

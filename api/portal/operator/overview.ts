@@ -116,7 +116,8 @@ async function endpointsCard(visit: Visit, counts: Overview['endpoints']): Promi
   if (!form.text('state')) form.set('state', [STATE_NAMES.find((name) => counts[name] > 0) ?? 'off']);
   const { rows, show } = await listing(visit, {
     schema: adminEndpointQuery,
-    find: (query) => listEndpointsInState(services.db, { ...query, limit: ENDPOINTS_SHOWN }),
+    find: (query) => listEndpointsInState(services.db, query),
+    size: ENDPOINTS_SHOWN,
     filters: input({ name: 'state', label: 'State' }),
   });
   const picked = STATE_NAMES.find((name) => name === form.text('state'));

@@ -5,31 +5,21 @@ import { TIME_RANGE } from '../forms/time-range.ts';
 import { listing } from '../listing.ts';
 import { type Page, READ, type TenantVisit } from '../page.ts';
 import { type Html, html } from '../ui/html.ts';
-import type { IconName } from '../ui/icons.ts';
-import { badge, emptyState, live, NONE, plainCard, type Tone } from '../ui/parts.ts';
-import { type Column, table } from '../ui/table.ts';
-import { relative } from '../ui/times.ts';
-import { type EndpointNames, endpointNames } from './endpoint-parts.ts';
+import { badge, brief, counted, emptyState, live, NONE, plainCard } from '../ui/parts.ts';
+import { table } from '../ui/table.ts';
+import { age, moment, relative } from '../ui/times.ts';
+import { type DeliveryState, type Destination, STATUS_LABELS, whyItWaits } from '../words/delivery-words.ts';
+import { type Addressed, endpointNames, endpointText } from './endpoint-parts.ts';
+import { SOUGHT_TEXT, typeFilter } from './log-filters.ts';
 
-const STATUSES: Record<DeliveryStatus, [Tone, label: string, IconName]> = {
-  pending: ['quiet', 'Pending', 'clock'],
-  delivering: ['info', 'Delivering', 'send'],
-  failed: ['warn', 'Failed', 'replay'],
-  delivered: ['good', 'Delivered', 'check'],
-  abandoned: ['bad', 'Abandoned', 'cross'],
-};
+export const statusBadge = (status: DeliveryStatus): Html => badge(...STATUS_LABELS[status]);
 
-export const statusBadge = (status: DeliveryStatus): Html => badge(...STATUSES[status]);
-
-interface Row {
+interface Row extends DeliveryState, Addressed {
   id: string;
-  endpointId: string;
   eventId: string;
   eventType: string;
-  status: DeliveryStatus;
   attemptCount: number;
   responseStatus?: number | null | undefined;
-  lastError?: string | null | undefined;
   createdAt: Date;
   /** Its event's. From and Until mean this time. */
   receivedAt: Date;
@@ -38,42 +28,40 @@ interface Row {
 /** Rows are in the order in which they were queued, which for a recovered event is long after it was received. */
 function times({ receivedAt, createdAt }: Row): Html {
   const isLate = createdAt.getTime() - receivedAt.getTime() > 60_000;
-  return html`<span class="soft">${relative(receivedAt)}</span>${isLate && html`<small>queued ${relative(createdAt)}</small>`}`;
+  return html`<span class="soft">${moment(receivedAt)}</span><small>${isLate ? ['queued ', relative(createdAt)] : age(receivedAt)}</small>`;
 }
 
-/** With `endpoints`, it says where each went. Without, it has the room to say what went wrong. */
-export function deliveryTable({ base }: TenantVisit, rows: Row[], endpoints?: EndpointNames): Html {
-  const error = ({ lastError }: Row): Html =>
-    html`<span class="soft" title="${lastError}">${lastError}</span>`;
-  const columns: Column<Row>[] = [
-    ['Status', ({ status }) => statusBadge(status)],
+function answer({ responseStatus, lastError, attemptCount }: Row): Html {
+  const status = responseStatus ?? (lastError && lastError !== OWN_TROUBLE ? 'None' : NONE);
+  return html`<span title="${lastError}">${status}</span><small>${counted(attemptCount, 'attempt')}</small>`;
+}
+
+/** `wide` is the column that takes the spare width. */
+export function deliveryTable(
+  { base }: TenantVisit,
+  rows: Row[],
+  destinationOf: (row: Row) => Destination,
+  wide: 'Endpoint' | 'Last error' = 'Endpoint',
+): Html {
+  const state = (row: Row): Html =>
+    html`${statusBadge(row.status)}<small>${whyItWaits(row, destinationOf(row))}</small>`;
+  const event = ({ id, eventType, eventId }: Row): Html =>
+    html`<a class="row-link clipped" href="${base}/deliveries/${id}">${eventType}</a><small title="${eventId}">${brief(eventId, 36)}</small>`;
+  const detail = (row: Row): Html =>
+    wide === 'Endpoint'
+      ? html`<span class="soft wrapping" title="${row.endpointUrl}">${endpointText(row)}</span>`
+      : html`<span class="soft" title="${row.lastError}">${row.lastError}</span>`;
+  return table(
+    rows,
     [
-      'Event',
-      ({ id, eventType }) =>
-        html`<a class="row-link clipped" href="${base}/deliveries/${id}">${eventType}</a>`,
+      ['Status', state],
+      ['Event', event],
+      [wide, detail, 'main'],
+      ['Answer', answer, 'number'],
+      ['Received', times, 'number'],
     ],
-    endpoints
-      ? [
-          'Endpoint',
-          (row) =>
-            html`<span class="soft">${endpoints.urls.get(row.endpointId) ?? 'A deleted endpoint'}</span>`,
-          'main',
-        ]
-      : [
-          'Detail',
-          (row) => (row.lastError ? error(row) : html`<code class="soft">${row.eventId}</code>`),
-          'main',
-        ],
-    [
-      'Answer',
-      (row) =>
-        html`<span title="${row.lastError}">${row.responseStatus ?? (row.lastError && row.lastError !== OWN_TROUBLE ? 'None' : NONE)}</span>`,
-      'number',
-    ],
-    ['Attempts', ({ attemptCount }) => attemptCount, 'number'],
-    ['Received', times, 'number'],
-  ];
-  return table(rows, columns, ({ id }) => id);
+    ({ id }) => id,
+  );
 }
 
 export const deliveryLogPage: Page = {
@@ -87,18 +75,19 @@ export const deliveryLogPage: Page = {
       schema: deliveryQuery,
       find: (query) => listDeliveries(services.db, tenant, query),
       filters: [
+        SOUGHT_TEXT,
         select({ name: 'status', label: 'Status' }, [
           ['', 'Any'],
-          ...DELIVERY_STATUSES.map((status): Choice => [status, STATUSES[status][1]]),
+          ...DELIVERY_STATUSES.map((status): Choice => [status, STATUS_LABELS[status][1]]),
         ]),
         select({ name: 'endpointId', label: 'Endpoint' }, [['', 'Any'], ...endpoints.urls]),
-        input({ name: 'eventType', label: 'Event type' }),
+        await typeFilter(visit, 'eventType'),
         input({ name: 'eventId', label: 'Event ID' }),
         TIME_RANGE,
       ],
     });
     const rows = log.show(
-      deliveryTable(visit, log.rows, endpoints),
+      deliveryTable(visit, log.rows, endpoints.destination),
       emptyState(
         'send',
         'No deliveries yet',
@@ -112,7 +101,7 @@ export const deliveryLogPage: Page = {
     );
     return {
       title: 'Deliveries',
-      lead: 'Each event on its way to an endpoint, newest first.',
+      lead: 'Each event and what came of it at an endpoint, newest first. From and Until go by Received.',
       body: [log.filterBar, live('log', plainCard(rows))],
     };
   },

@@ -1,19 +1,26 @@
 import { listAllEventTypes } from '../../../src/catalog/event-types.ts';
 import { deleteEndpoint } from '../../../src/endpoints/delete-endpoint.ts';
-import { abandonBacklog, recoverEndpoint, recovery } from '../../../src/endpoints/endpoint-backlog.ts';
+import {
+  abandonBacklog,
+  rangeReplay,
+  recoverEndpoint,
+  recovery,
+  replayEndpoint,
+} from '../../../src/endpoints/endpoint-backlog.ts';
 import type { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
-import { sendExample } from '../../../src/endpoints/send-event.ts';
-import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
-import { PUBLISHED } from '../../../src/engine/engine.ts';
+import { pingEndpoint, sendExample } from '../../../src/endpoints/send-event.ts';
+import { prepareUpdate, updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
+import { inTransaction, PUBLISHED } from '../../../src/engine/engine.ts';
 import { parseInput } from '../../../src/input/parse-input.ts';
 import { timeRange } from '../../../src/input/time.ts';
-import { type Choice, checkbox, pair, select } from '../forms/controls.ts';
+import { listSeenTypes } from '../../../src/portal/seen-types.ts';
+import { type Choice, checkbox, input, pair, select } from '../forms/controls.ts';
 import type { Parts } from '../forms/field.ts';
 import { type FormPlan, formPage } from '../forms/form-page.ts';
 import { TIME_RANGE } from '../forms/time-range.ts';
 import { type Page, READ_WRITE, type TenantVisit } from '../page.ts';
 import { html } from '../ui/html.ts';
-import { namedEndpoint } from './endpoint-parts.ts';
+import { afterPress, endpointNames, namedEndpoint } from './endpoint-parts.ts';
 
 const placeOf = (name: string): Page => ({
   path: `/endpoints/:id/${name}`,
@@ -21,18 +28,19 @@ const placeOf = (name: string): Page => ({
   needs: READ_WRITE,
 });
 
-/** A single button on the endpoint's page. */
+/** A single button on the endpoint's page. Unless it `stops` deliveries, its flash adds what still keeps them waiting. */
 function button(
   name: string,
   done: string,
   run: (visit: TenantVisit, endpoint: Endpoint) => Promise<unknown>,
+  { stops = false } = {},
 ): Page {
   return {
     ...placeOf(name),
     async submit(visit) {
       const { endpoint, href } = await namedEndpoint(visit);
       await run(visit, endpoint);
-      return { to: href, flash: { text: done } };
+      return { to: href, flash: { text: stops ? done : await afterPress(visit, endpoint.key, done) } };
     },
   };
 }
@@ -48,29 +56,79 @@ function question(
   });
 }
 
-const switchTo =
-  (isActive: boolean) =>
+const setTo =
+  (change: { isActive: boolean } | { paused: boolean }) =>
   ({ context }: TenantVisit, { id }: Endpoint): Promise<unknown> =>
-    updateEndpoint(context, id, { isActive });
+    updateEndpoint(context, id, change);
 
-const rangeFields = (about: string): Parts => [
+/** What one press recovers. */
+const OWED = { includeGivenUp: false };
+
+async function closedIfOff(visit: TenantVisit, { id }: Endpoint): Promise<string | false> {
+  const isActive = (await endpointNames(visit)).destination({ endpointId: id })?.isActive;
+  return !isActive && 'The endpoint is switched off. Switch it on first.';
+}
+
+const rangeFields = (about: string, blank = 'Leave both blank for all that is kept.'): Parts => [
   html`<p>${about}</p>`,
   pair(TIME_RANGE),
-  html`<p class="hint">When we received the events, to the end of the minute in Until. Leave both blank for all that is kept.</p>`,
+  html`<p class="hint">When we received the events, to the end of the minute in Until. ${blank}</p>`,
 ];
 
 export const endpointActionPages: Page[] = [
-  button('resume', 'The endpoint is on, and its recovery has started.', async (visit, endpoint) => {
-    await switchTo(true)(visit, endpoint);
-    await recoverEndpoint(visit.context, endpoint, { includeGivenUp: false });
-  }),
-  button('switch-on', 'The endpoint is on.', switchTo(true)),
-  button('switch-off', 'The endpoint is off.', switchTo(false)),
-  question('recover', ({ context }, endpoint) => ({
-    title: 'Recover events',
+  button(
+    'switch-on-and-recover',
+    'The endpoint is on, and its recovery has started.',
+    async ({ context }, endpoint) => {
+      const switchOn = await prepareUpdate(context, endpoint.id, { isActive: true });
+      await inTransaction(context, async (tx) => {
+        await switchOn(tx);
+        await recoverEndpoint(tx, endpoint, OWED);
+      });
+    },
+  ),
+  button('recover-owed', 'Recovery has started.', ({ context }, endpoint) =>
+    recoverEndpoint(context, endpoint, OWED),
+  ),
+  button('pause', 'The endpoint is paused.', setTo({ paused: true }), { stops: true }),
+  button('unpause', 'The endpoint is no longer paused.', setTo({ paused: false })),
+  {
+    ...placeOf('ping'),
+    async submit(visit) {
+      const { deliveryId } = await pingEndpoint(visit.context, (await namedEndpoint(visit)).endpoint);
+      return { to: `${visit.base}/deliveries/${deliveryId}`, flash: { text: 'A ping was queued.' } };
+    },
+  },
+  question('replay', async (visit, endpoint) => ({
+    title: 'Replay a range',
+    closed: await closedIfOff(visit, endpoint),
     fields: [
       rangeFields(
-        'This sends the events that the endpoint missed, and replays the deliveries that ran out of attempts. Waiting retries go now, and a hold ends. Nothing that was delivered is sent again.',
+        "This queues each of the endpoint's events from that time once more, with a fresh set of attempts: those that were delivered, missed or abandoned on purpose too. While a replay is under way, another of the same events adds nothing.",
+        'Leave Until blank for up to now.',
+      ),
+      input({
+        name: 'eventType',
+        label: 'Event type',
+        optional: true,
+        placeholder: 'All types',
+        suggestions: await listSeenTypes(visit.services.db, visit.tenant),
+      }),
+    ],
+    submit: 'Replay',
+    async save(values) {
+      await replayEndpoint(visit.context, endpoint, parseInput(rangeReplay, values));
+      return afterPress(visit, endpoint.key, 'The replay has started.');
+    },
+  })),
+  button('switch-on', 'The endpoint is on.', setTo({ isActive: true })),
+  button('switch-off', 'The endpoint is off.', setTo({ isActive: false }), { stops: true }),
+  question('recover', async (visit, endpoint) => ({
+    title: 'Recover events',
+    closed: await closedIfOff(visit, endpoint),
+    fields: [
+      rangeFields(
+        'This queues the events that the endpoint missed, and the deliveries that ran out of attempts. Waiting retries are brought forward, and a hold ends. Nothing that was delivered is sent again.',
       ),
       checkbox(
         'includeGivenUp',
@@ -78,11 +136,10 @@ export const endpointActionPages: Page[] = [
         'Also replays the deliveries that someone chose to abandon.',
       ),
     ],
-    start: { includeGivenUp: true },
     submit: 'Recover',
     async save(values) {
-      await recoverEndpoint(context, endpoint, parseInput(recovery, values));
-      return 'Recovery has started.';
+      await recoverEndpoint(visit.context, endpoint, parseInput(recovery, values));
+      return afterPress(visit, endpoint.key, 'Recovery has started.');
     },
   })),
   question('abandon', ({ context }, endpoint) => ({
@@ -94,14 +151,16 @@ export const endpointActionPages: Page[] = [
     look: 'danger',
     async save(values) {
       await abandonBacklog(context, endpoint, parseInput(timeRange, values));
-      return 'The waiting deliveries are being abandoned.';
+      return 'Whatever waited from that time is being abandoned.';
     },
   })),
-  question('test', async ({ context, tenant, form }, endpoint) => {
+  question('test', async (visit, endpoint) => {
+    const { context, tenant, form } = visit;
     const names = (await listAllEventTypes(context.db))
       .filter(({ example }) => example)
       .map(({ name }) => name);
-    const hint = "The catalog's example goes to this endpoint alone, signed like any other event.";
+    const hint =
+      "The catalog's example goes to this endpoint alone, signed and transformed like any other event. It goes even if the endpoint doesn't subscribe to its type, or its filter would turn it away.";
     return {
       title: 'Send a test event',
       closed:
@@ -115,7 +174,7 @@ export const endpointActionPages: Page[] = [
       submit: 'Send test',
       async save() {
         await sendExample(context, endpoint, form.typed('type'));
-        return 'The test event is queued. Its result appears under Recent deliveries.';
+        return afterPress(visit, endpoint.key, 'The test event is queued, under Recent deliveries.');
       },
     };
   }),

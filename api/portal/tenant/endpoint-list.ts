@@ -1,15 +1,22 @@
-import { type EndpointView, showEndpoints } from '../../../src/endpoints/endpoint-view.ts';
 import { listEndpoints } from '../../../src/endpoints/find-endpoints.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
 import type { Page, TenantVisit } from '../page.ts';
 import { bars, failureMeter, totals } from '../ui/chart.ts';
 import { type Html, html } from '../ui/html.ts';
 import { addButton, count, emptyState, live, plainCard } from '../ui/parts.ts';
-import { endpointHref, healthBadge, shortUrl, trouble, whyNoNewEndpoint } from './endpoint-parts.ts';
+import type { EndpointState } from '../words/endpoint-words.ts';
+import {
+  endpointHref,
+  endpointStates,
+  healthBadge,
+  shortUrl,
+  trouble,
+  whyNoNewEndpoint,
+} from './endpoint-parts.ts';
 
 const TYPES_SHOWN = 3;
 
-function row(visit: TenantVisit, endpoint: EndpointView, hours: Hour[]): Html {
+function row(visit: TenantVisit, endpoint: EndpointState, hours: Hour[]): Html {
   const { id, url, description, eventTypes, consecutiveFailures, failureLimit } = endpoint;
   const { succeeded, failed } = totals(hours);
   return html`<article class="endpoint" id="endpoint-${id}">
@@ -49,7 +56,7 @@ export const endpointListPage: Page = {
     }
     const { data } = await listEndpoints(services.db, tenant, { limit: 200 });
     const rows: Html[] = [];
-    for (const [index, view] of (await showEndpoints(services.db, data)).entries())
+    for (const [index, view] of (await endpointStates(visit, data)).entries())
       rows.push(row(visit, view, await services.activity.lastDay(data[index]?.key ?? 0)));
     const none = inPlan
       ? emptyState(

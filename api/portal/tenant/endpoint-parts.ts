@@ -1,11 +1,21 @@
 import { MAX_ENDPOINTS } from '../../../src/endpoints/create-endpoint.ts';
 import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
-import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
+import { showEndpoints } from '../../../src/endpoints/endpoint-view.ts';
 import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
+import { Gate } from '../../../src/engine/engine.ts';
+import { Source } from '../../../src/sources/source-entities.ts';
 import type { TenantVisit, View } from '../page.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
-import { badge, banner, counted, linkButton, postButton } from '../ui/parts.ts';
-import { moment, relative } from '../ui/times.ts';
+import { badge, banner, brief, linkButton, postButton } from '../ui/parts.ts';
+import type { Destination } from '../words/delivery-words.ts';
+import {
+  type EndpointOffer,
+  type EndpointState,
+  endpointLabel,
+  endpointNotices,
+  endpointRemarks,
+} from '../words/endpoint-words.ts';
+import { doneWords } from '../words/standing.ts';
 
 export const shortUrl = (url: string): string => url.replace(/^https:\/\//, '');
 
@@ -33,94 +43,109 @@ export async function whyNoNewEndpoint({
   );
 }
 
+function destinationOf({ suspended, active, paused, heldUntil, ordered }: Gate): Destination {
+  return {
+    suspended,
+    isActive: active,
+    paused,
+    ordered,
+    heldUntil: heldUntil && heldUntil > new Date() ? heldUntil : null,
+  };
+}
+
+/** A flash for a button that has queued something, by the endpoint's state after it. */
+export async function afterPress(
+  { services }: TenantVisit,
+  endpointKey: number,
+  done: string,
+): Promise<string> {
+  const gate = await services.db.em.findOne(Gate, endpointKey);
+  const standing = gate && destinationOf(gate);
+  return standing ? doneWords(done, standing) : done;
+}
+
+/** A row that names an endpoint, whose id another may have taken since it was deleted. */
+export interface Addressed {
+  endpointId: string;
+  endpointUrl?: string | null | undefined;
+  endpointDeleted: boolean;
+}
+
+export function endpointText({ endpointUrl, endpointDeleted }: Addressed): string {
+  if (!endpointUrl) return 'A deleted endpoint';
+  return brief(shortUrl(endpointUrl)) + (endpointDeleted ? ' (deleted)' : '');
+}
+
+export function endpointLink(visit: TenantVisit, row: Addressed): Html {
+  return row.endpointDeleted
+    ? html`<span class="soft wrapping">${endpointText(row)}</span>`
+    : html`<a class="wrapping" href="${endpointHref(visit, row.endpointId)}">${endpointText(row)}</a>`;
+}
+
 export interface EndpointNames {
   /** Each living endpoint's id, and its URL for people. */
   urls: Map<string, string>;
-  link(id: string): Html;
+  destination(row: Pick<Addressed, 'endpointId'> & Partial<Addressed>): Destination;
+  sourceKeyOf(id: string): number | undefined;
 }
 
-export async function endpointNames(visit: TenantVisit): Promise<EndpointNames> {
-  const where = { tenantKey: visit.tenant.key, deletedAt: null };
-  const endpoints = await visit.services.db.em.find(Endpoint, where, {
-    fields: ['id', 'url'],
-    orderBy: { key: 'desc' },
-  });
-  const urls = new Map(endpoints.map(({ id, url }) => [id, shortUrl(url)]));
-  const link = (id: string): Html =>
-    urls.has(id)
-      ? html`<a href="${endpointHref(visit, id)}">${urls.get(id)}</a>`
-      : html`<span class="soft">A deleted endpoint</span>`;
-  return { urls, link };
-}
-
-export function healthBadge({
-  isActive,
-  paused,
-  heldUntil,
-  recovering,
-  consecutiveFailures,
-}: EndpointView): Html {
-  if (!isActive) return badge('bad', 'Off', 'cross');
-  if (paused) return badge('quiet', 'Paused', 'pause');
-  if (heldUntil) return badge('info', 'On hold', 'clock');
-  if (consecutiveFailures > 0) return badge('warn', 'Failing', 'warning');
-  return recovering ? badge('info', 'Recovering', 'replay') : badge('good', 'Active', 'check');
-}
-
-export const WHY_HELD = 'Your server answered 429 and asked us to wait.';
-
-/** What is wrong with an endpoint, if anything. */
-export function trouble(visit: TenantVisit, endpoint: EndpointView): Content {
-  const { expiredEvents } = endpoint;
-  return [
-    failures(visit, endpoint),
-    hold(visit, endpoint),
-    expiredEvents > 0 &&
-      html`<p class="last-error"><strong>Expired:</strong> ${counted(expiredEvents, 'missed event was', 'missed events were')} not recovered in time, and can no longer be sent.</p>`,
-  ];
-}
-
-function hold(visit: TenantVisit, { id, isActive, heldUntil }: EndpointView): Content {
-  if (!heldUntil) return null;
-  const ending = isActive
-    ? 'To end the hold sooner, recover the endpoint or retry a failed delivery.'
-    : 'To end the hold sooner, switch the endpoint on and recover it.';
-  return banner(
-    'info',
-    html`On hold until ${moment(heldUntil)}`,
-    `${WHY_HELD} Nothing is sent meanwhile. ${ending}`,
-    isActive && visit.canWrite && linkButton(`${endpointHref(visit, id)}/recover`, 'Recover events'),
+export async function endpointNames({ services: { db }, tenant }: TenantVisit): Promise<EndpointNames> {
+  const endpoints = await db.em.find(
+    Endpoint,
+    { tenantKey: tenant.key, deletedAt: null },
+    { fields: ['id', 'url', 'sourceKey'], orderBy: { key: 'desc' } },
   );
+  const gates = await db.em.find(Gate, { endpointKey: { $in: endpoints.map(({ key }) => key) } });
+  const byId = new Map(endpoints.map((endpoint) => [endpoint.id, endpoint]));
+  return {
+    urls: new Map(endpoints.map(({ id, url }) => [id, brief(shortUrl(url))])),
+    destination({ endpointId, endpointDeleted }) {
+      const gate = gates.find(({ endpointKey }) => endpointKey === byId.get(endpointId)?.key);
+      return gate && !endpointDeleted ? destinationOf(gate) : undefined;
+    },
+    sourceKeyOf: (id) => byId.get(id)?.sourceKey,
+  };
 }
 
-/** Its failures and what it has missed, with the one button that mends them. */
-function failures(visit: TenantVisit, endpoint: EndpointView): Content {
-  const { isActive, disabledAt, disabledReason, lastError, missedEvents, nextProbeAt } = endpoint;
-  const button = (label: string, style: 'primary' | ''): Content =>
-    visit.canWrite && postButton(`${endpointHref(visit, endpoint.id)}/resume`, label, style);
-  const missed = missedEvents > 0 && `It has missed ${counted(missedEvents, 'event')}.`;
-  if (!isActive) {
-    const error = lastError && !disabledReason?.includes(lastError) && html`Last error: ${lastError} `;
-    const probe = nextProbeAt && html` We try it again by ourselves ${relative(nextProbeAt)}.`;
-    const title = html`Switched off ${disabledAt && relative(disabledAt)}${missed && `. ${missed}`}`;
-    return banner(
-      'bad',
-      title,
-      html`${disabledReason} ${error}${probe}`,
-      button('Switch on and recover', 'primary'),
-    );
-  }
+export async function endpointStates(
+  { services: { db } }: TenantVisit,
+  endpoints: Endpoint[],
+): Promise<EndpointState[]> {
+  const key = { $in: endpoints.map(({ sourceKey }) => sourceKey) };
+  const deleted = await db.em.find(Source, { key, deletedAt: { $ne: null } }, { fields: ['id'] });
+  const views = await showEndpoints(db, endpoints);
+  return views.map((view) => ({ ...view, sourceDeleted: deleted.some(({ id }) => id === view.sourceId) }));
+}
+
+export async function sourceLink(
+  { services, tenant, base }: TenantVisit,
+  id: string | null,
+): Promise<Content> {
+  const source = id && (await services.db.em.findOne(Source, { tenantKey: tenant.key, id }));
+  if (!source) return id;
+  return source.deletedAt
+    ? `${source.name} (deleted)`
+    : html`<a href="${base}/sources/${id}">${source.name}</a>`;
+}
+
+export const healthBadge = (endpoint: EndpointState): Html => badge(...endpointLabel(endpoint));
+
+const BUTTONS: Record<EndpointOffer, (href: string) => Html> = {
+  'switch-on-and-recover': (href) => postButton(href, 'Switch on and recover', 'primary'),
+  'recover-owed': (href) => postButton(href, 'Recover'),
+  recover: (href) => linkButton(href, 'Recover events'),
+  unpause: (href) => postButton(href, 'Resume'),
+};
+
+/** All that is out of the ordinary about an endpoint, each with its button. */
+export function trouble(visit: TenantVisit, endpoint: EndpointState): Content {
+  const href = endpointHref(visit, endpoint.id);
   return [
-    endpoint.consecutiveFailures > 0 &&
-      lastError &&
-      html`<p class="last-error"><strong>Last error:</strong> ${lastError}</p>`,
-    missed &&
-      !endpoint.recovering &&
-      banner(
-        'warn',
-        missed,
-        'Recovering sends what arrived while it was off, its waiting retries, and what ran out of attempts.',
-        button('Recover', ''),
-      ),
+    endpointRemarks(endpoint).map(
+      ([subject, text]) => html`<p class="last-error"><strong>${subject}:</strong> ${text}</p>`,
+    ),
+    endpointNotices(endpoint, new Date()).map(({ tone, title, detail, offer }) =>
+      banner(tone, title, detail, visit.canWrite && offer && BUTTONS[offer](`${href}/${offer}`)),
+    ),
   ];
 }

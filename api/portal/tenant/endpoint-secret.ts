@@ -1,6 +1,7 @@
 import type { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { endpointChange } from '../../../src/endpoints/endpoint-input.ts';
 import { NO_SECRET_OF_ITS_OWN } from '../../../src/endpoints/endpoint-secret.ts';
+import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
 import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
 import { conflict } from '../../../src/errors/refusal.ts';
 import type { Flash } from '../../../src/portal/flash.ts';
@@ -11,6 +12,8 @@ import { formPage } from '../forms/form-page.ts';
 import { NUMBER } from '../forms/kinds.ts';
 import { type Page, READ_WRITE } from '../page.ts';
 import { banner } from '../ui/parts.ts';
+import { exactly } from '../ui/times.ts';
+import { overlapNotice } from '../words/endpoint-words.ts';
 import { namedEndpoint } from './endpoint-parts.ts';
 
 export function secretNotice(text: string, { profile }: Endpoint, value: string | undefined): Flash {
@@ -20,19 +23,25 @@ export function secretNotice(text: string, { profile }: Endpoint, value: string 
   return { text, secret: value === undefined ? undefined : { label: 'the signing secret', value, advice } };
 }
 
+const overlapOf = ({ previousSecretUntil: until }: Endpoint): Date | null =>
+  until && until > new Date() ? until : null;
+
 export const endpointSecretPages: Page[] = [
   formPage({ path: '/endpoints/:id/rotate', section: 'Webhooks', needs: READ_WRITE }, async (visit) => {
     const { endpoint, href, up } = await namedEndpoint(visit);
     const { overlapsSecrets, secretIsToken } = PROFILES[endpoint.profile];
+    const overlap = overlapOf(endpoint);
+    const running = overlap && overlapNotice(overlap);
     return {
       title: 'Rotate the secret',
       up,
       closed: !endpoint.sealedSecret && NO_SECRET_OF_ITS_OWN,
       fields: [
+        running && banner(running.tone, running.title, 'Rotating again ends that at once.'),
         banner(
           'warn',
           'Requests are signed with the new secret at once',
-          'That includes retries. Your server will refuse them until it has the new secret.',
+          `That includes retries. ${overlapsSecrets ? 'Unless the old secret signs too, your' : 'Your'} server can check them only once it has the new one.`,
         ),
         !secretIsToken &&
           input({
@@ -59,7 +68,17 @@ export const endpointSecretPages: Page[] = [
           ),
       ],
       submit: 'Rotate secret',
+      anyway: 'Rotate anyway',
       async save(values) {
+        // Asked under the change's lock, since a colleague may be rotating too.
+        visit.context.precondition = async (db) => {
+          const until = overlapOf(await findEndpoint(db, visit.tenant, endpoint.id));
+          if (until)
+            visit.form.askFirst(
+              'overlapSeconds',
+              `The secret before the last rotation still signs, until ${exactly(until)}. Rotating again ends that now, so a server that has only that secret will refuse requests.`,
+            );
+        };
         const { body } = asBody(endpointChange, { ...values, rotateSecret: true });
         const { secret } = await updateEndpoint(visit.context, endpoint.id, { ...body, filter: undefined });
         return { to: href, flash: secretNotice('Secret rotated', endpoint, secret) };

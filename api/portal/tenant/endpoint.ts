@@ -1,4 +1,4 @@
-import { type EndpointView, showEndpoint } from '../../../src/endpoints/endpoint-view.ts';
+import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
 import { listDeliveries } from '../../../src/log/find-deliveries.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
 import { PROFILES } from '../../../src/profiles/profiles.ts';
@@ -20,26 +20,36 @@ import {
   postButton,
 } from '../ui/parts.ts';
 import { moment } from '../ui/times.ts';
+import { type EndpointState, figureOf } from '../words/endpoint-words.ts';
+import { historyHref } from './audit-log.ts';
 import { deliveryTable } from './delivery-log.ts';
-import { healthBadge, namedEndpoint, shortUrl, trouble } from './endpoint-parts.ts';
+import {
+  endpointStates,
+  healthBadge,
+  namedEndpoint,
+  shortUrl,
+  sourceLink,
+  trouble,
+} from './endpoint-parts.ts';
 
-function health({ consecutiveFailures, failureLimit }: EndpointView, hours: Hour[]): Html {
+function health(endpoint: EndpointView, hours: Hour[]): Html {
+  const { consecutiveFailures, failureLimit } = endpoint;
   const { succeeded, failed } = totals(hours);
   // Rounded down, so that 100% means no failure at all.
   const rate = succeeded + failed ? `${Math.floor((1000 * succeeded) / (succeeded + failed)) / 10}%` : NONE;
   const figure = (label: string, value: Content): Html => html`<div><dt>${label}</dt><dd>${value}</dd></div>`;
   return html`<div class="card"><dl class="figures">
     ${figure('Succeeded, last 24 h', count(succeeded))}${figure('Failed, last 24 h', count(failed))}${figure('Success rate', rate)}
-    ${figure('Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit}</small>`)}
+    ${figure('Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit}</small>`)}${figure('Waiting', figureOf(endpoint, 'waitingDeliveries'))}
   </dl>${chart(hours)}</div>`;
 }
 
-function settings(visit: TenantVisit, endpoint: EndpointView): Html {
+async function settings(visit: TenantVisit, endpoint: EndpointView): Promise<Content> {
   const { eventTypes, headers, retrySchedule, rateLimit, filter, ignoreChangesTo, transform, sourceId } =
     endpoint;
   return facts([
     ['ID', copyable(endpoint.id, "the endpoint's ID")],
-    ['Source', sourceId && html`<a href="${visit.base}/sources/${sourceId}">${sourceId}</a>`],
+    ['Source', await sourceLink(visit, sourceId)],
     ['Events', eventTypes.length > 0 ? chips(eventTypes) : "All of its source's"],
     ['Profile', endpoint.profile],
     ['Headers', headers.length > 0 && chips(headers.map(({ name }) => name))],
@@ -49,7 +59,7 @@ function settings(visit: TenantVisit, endpoint: EndpointView): Html {
       `Up to ${count(endpoint.maxConcurrency)} at once${rateLimit ? `, and ${rateLimit} a second` : ''}`,
     ],
     ['Order', endpoint.ordered ? 'In order, for each ordering key' : 'Unordered'],
-    ['If switched off', endpoint.autoResume ? 'Resumes by itself when it answers again' : 'Stays off'],
+    ['If failures switch it off', endpoint.autoResume ? 'We keep trying it for three days' : 'It stays off'],
     [
       'Filter',
       filter.text !== 'null' && html`<div class="boxed">${jsonBlock(visit, 'filter', filter.text)}</div>`,
@@ -65,10 +75,10 @@ function management(href: string, endpoint: EndpointView): Html {
     <p class="soft">Your server checks each request's signature with this secret. If it is lost or has leaked, rotate it.</p>
     <div class="actions">${PROFILES[endpoint.profile].secretIsToken && postButton(`${href}/token`, 'Show token')}${linkButton(`${href}/rotate`, 'Rotate secret')}</div></div>`;
   const backlog = html`<div class="padded stack">
-    <p class="soft">Send what it missed, what was abandoned and its waiting retries now, or give up what is waiting.</p>
-    <div class="actions">${linkButton(`${href}/recover`, 'Recover events')}${linkButton(`${href}/abandon`, 'Abandon waiting')}</div></div>`;
+    <p class="soft">Queue what it is still owed, send a time range once more, or give up what is waiting.</p>
+    <div class="actions">${linkButton(`${href}/recover`, 'Recover events')}${linkButton(`${href}/replay`, 'Replay a range')}${linkButton(`${href}/abandon`, 'Abandon waiting')}</div></div>`;
   const stop = html`<div class="padded stack">
-    <p class="soft">While it is off, events are noted and can be recovered. Deleting is for good.</p>
+    <p class="soft">While it is off, new events are ${endpoint.ordered ? 'queued, as it delivers in order' : 'only noted, and can be recovered'}. Deleting is for good.</p>
     <div class="actions">${live('switch', endpoint.isActive ? postButton(`${href}/switch-off`, 'Switch off') : postButton(`${href}/switch-on`, 'Switch on only'))}${linkButton(`${href}/delete`, 'Delete')}</div></div>`;
   return html`<div class="stack">${!endpoint.sourceId && card('Signing secret', secret)}${card('Backlog', backlog)}${card('Stop sending', stop)}</div>`;
 }
@@ -80,23 +90,31 @@ export const endpointPage: Page = {
   async show(visit) {
     const { services, tenant, base, canWrite } = visit;
     const { endpoint, href } = await namedEndpoint(visit);
-    const view = await showEndpoint(services.db, endpoint);
+    const view = (await endpointStates(visit, [endpoint]))[0] as EndpointState;
     const { data } = await listDeliveries(services.db, tenant, { endpointId: view.id, limit: 8 });
     const recent = card(
       'Recent deliveries',
       data.length > 0
-        ? deliveryTable(visit, data)
+        ? deliveryTable(visit, data, () => view, 'Last error')
         : emptyState('send', 'Nothing sent yet', 'Deliveries appear here as events arrive.'),
       html`<a href="${withQuery(`${base}/deliveries`, { endpointId: view.id })}">All deliveries</a>`,
     );
     const canTest = tenant.environment === 'test' && !view.sourceId;
-    const details = card('Settings', settings(visit, view));
+    const history = html`<a href="${historyHref(visit, view.id)}">Who changed what</a>`;
+    const details = live('settings', card('Settings', await settings(visit, view), history));
     return {
       title: shortUrl(view.url),
       up: ['Webhooks', base],
       badge: healthBadge(view),
       lead: view.description,
       actions: canWrite && [
+        live(
+          'presses',
+          html`<div class="actions">${[
+            !view.sourceId && !view.suspended && postButton(`${href}/ping`, 'Ping'),
+            !view.paused && postButton(`${href}/pause`, 'Pause'),
+          ]}</div>`,
+        ),
         canTest && linkButton(`${href}/test`, 'Send a test'),
         linkButton(`${href}/edit`, 'Edit'),
       ],

@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
 import { sendEvent } from '../../../src/endpoints/send-event.ts';
+import { PUBLISHED } from '../../../src/engine/engine.ts';
+import { conflict } from '../../../src/errors/refusal.ts';
 import { eventQuery, listEvents } from '../../../src/events/find-events.ts';
+import { PING_TYPE } from '../../../src/events/ping-event.ts';
 import { parseInput } from '../../../src/input/parse-input.ts';
 import { identifier, text } from '../../../src/input/text.ts';
 import { type EventView, showEvents } from '../../../src/log/event-view.ts';
@@ -14,14 +17,27 @@ import { listing } from '../listing.ts';
 import { type Page, READ, READ_WRITE, type TenantVisit, type View } from '../page.ts';
 import { type Html, html, withQuery } from '../ui/html.ts';
 import { jsonBlock } from '../ui/json-view.ts';
-import { badge, card, chips, copyable, emptyState, facts, live, plainCard, postButton } from '../ui/parts.ts';
+import {
+  badge,
+  brief,
+  card,
+  chips,
+  copyable,
+  emptyState,
+  facts,
+  live,
+  plainCard,
+  postButton,
+} from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment } from '../ui/times.ts';
+import { offOrOnNow } from '../words/endpoint-words.ts';
 import { deliveryTable } from './delivery-log.ts';
-import { endpointNames } from './endpoint-parts.ts';
+import { afterPress, endpointLink, endpointNames, sourceLink } from './endpoint-parts.ts';
+import { SOUGHT_TEXT, typeFilter } from './log-filters.ts';
 
 const whichEvent = z.object({ id: text(256), sourceId: z.guid().optional() });
-const sending = z.object({ endpointId: identifier, eventId: text(256) });
+const sending = z.object({ endpointId: identifier, eventId: text(256), eventSourceId: z.guid().optional() });
 
 /** The id is in the query, because a source's sender may choose any text for it. */
 export function eventHref(
@@ -51,7 +67,8 @@ const eventListPage: Page = {
       schema: eventQuery,
       find: (query) => listEvents(db, tenant, query),
       filters: [
-        input({ name: 'type', label: 'Event type' }),
+        SOUGHT_TEXT,
+        await typeFilter(visit, 'type'),
         input({ name: 'subject', label: 'Subject' }),
         TIME_RANGE,
       ],
@@ -63,7 +80,8 @@ const eventListPage: Page = {
       ],
       [
         'ID',
-        ({ id, erased }) => html`<code class="soft">${id}</code> ${erased && badge('quiet', 'Erased')}`,
+        ({ id, erased }) =>
+          html`<span class="wrapping"><code class="soft">${brief(id)}</code> ${erased && badge('quiet', 'Erased')}</span>`,
         'main',
       ],
       ['From', ({ sourceId }) => (sourceId ? 'A source' : 'Published')],
@@ -100,14 +118,22 @@ async function showEvent(visit: TenantVisit): Promise<View> {
   const { id, sourceId } = parseInput(whichEvent, { id: form.text('id'), sourceId: form.text('sourceId') });
   const event = await traceEvent(db, tenant, id, await findSourceKey(db, sourceId));
   const endpoints = await endpointNames(visit);
-  const { otherEndpoints, receivedAt } = event;
-  const deliveries = event.deliveries.map((delivery) => ({ ...delivery, receivedAt }));
+  const sourceKey = (await findSourceKey(db, event.sourceId ?? undefined)) ?? PUBLISHED;
+  const isPing = sourceKey === PUBLISHED && event.type === PING_TYPE;
+  const otherEndpoints = isPing ? [] : event.otherEndpoints;
+  const deliveries = event.deliveries.map((delivery) => ({ ...delivery, isPing }));
+  const whyNot = (other: (typeof otherEndpoints)[number]): string =>
+    other.reason === 'off' && !event.erased
+      ? `It was off when the event arrived. ${offOrOnNow(endpoints.destination(other)?.isActive ?? false)} Recovering it queues the event.`
+      : plainWords(other.message);
+  const which = { eventId: id, ...(event.sourceId && { eventSourceId: event.sourceId }) };
   const others = table(
     otherEndpoints,
     [
       [
         'Endpoint',
-        ({ endpointId, message }) => html`${endpoints.link(endpointId)}<small>${plainWords(message)}</small>`,
+        (other) =>
+          html`${endpointLink(visit, { ...other, endpointDeleted: false })}<small class="wrapping">${whyNot(other)}</small>`,
         'main',
       ],
       [
@@ -115,7 +141,8 @@ async function showEvent(visit: TenantVisit): Promise<View> {
         ({ endpointId }) =>
           canWrite &&
           !event.erased &&
-          postButton(`${base}/events/send`, 'Send anyway', 'small', { endpointId, eventId: id }),
+          endpoints.sourceKeyOf(endpointId) === sourceKey &&
+          postButton(`${base}/events/send`, 'Send anyway', 'small', { endpointId, ...which }),
         'number',
       ],
     ],
@@ -130,7 +157,7 @@ async function showEvent(visit: TenantVisit): Promise<View> {
     ['ID', copyable(id, "the event's ID")],
     ['Occurred', moment(event.occurredAt)],
     ['Received', moment(event.receivedAt)],
-    ['Source', event.sourceId && html`<a href="${base}/sources/${event.sourceId}">${event.sourceId}</a>`],
+    ['Source', await sourceLink(visit, event.sourceId)],
     ['Ordering key', event.orderingKey],
     ['Subjects', event.subjects.length > 0 && chips(event.subjects)],
   ]);
@@ -144,7 +171,10 @@ async function showEvent(visit: TenantVisit): Promise<View> {
     up: ['Events', `${base}/events`],
     body: [
       live('trace', [
-        card('Deliveries', deliveries.length > 0 ? deliveryTable(visit, deliveries, endpoints) : none),
+        card(
+          'Deliveries',
+          deliveries.length > 0 ? deliveryTable(visit, deliveries, endpoints.destination) : none,
+        ),
         otherEndpoints.length > 0 && card("Endpoints that didn't get it", others),
       ]),
       html`<div class="columns even"><div class="stack">${event.erased ? erasedCard() : payloads}</div>${card('Details', details)}</div>`,
@@ -160,17 +190,19 @@ export const eventPages: Page[] = [
     section: 'Events',
     needs: READ_WRITE,
     showsPayload: true,
-    async submit({ context, services, tenant, form, base }) {
-      const { endpointId, eventId } = parseInput(sending, Object.fromEntries(form.entries()));
-      const { deliveryId } = await sendEvent(
-        context,
-        await findEndpoint(services.db, tenant, endpointId),
-        eventId,
-      );
-      return {
-        to: `${base}/deliveries/${deliveryId}`,
-        flash: { text: 'The event is queued for this endpoint.' },
-      };
+    async submit(visit) {
+      const { context, tenant, form, base } = visit;
+      const { endpointId, eventId, eventSourceId } = parseInput(sending, Object.fromEntries(form.entries()));
+      const endpoint = await findEndpoint(context.db, tenant, endpointId);
+      // Each source has ids of its own, so the endpoint's source may have another event with this one.
+      if (endpoint.sourceKey !== ((await findSourceKey(context.db, eventSourceId)) ?? PUBLISHED))
+        throw conflict(
+          'other_source',
+          'That endpoint takes its events from somewhere else, so nothing was sent.',
+        );
+      const { deliveryId } = await sendEvent(context, endpoint, eventId);
+      const text = await afterPress(visit, endpoint.key, 'The event is queued for this endpoint.');
+      return { to: `${base}/deliveries/${deliveryId}`, flash: { text } };
     },
   },
 ];

@@ -1,12 +1,14 @@
 import { incidentQuery, listIncidents } from '../../../src/alerts/incidents.ts';
+import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { listing } from '../listing.ts';
 import { type Page, READ } from '../page.ts';
-import { html } from '../ui/html.ts';
+import { type Html, html } from '../ui/html.ts';
 import { whatHappened } from '../ui/incident-words.ts';
 import { badge, emptyState, live, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { relative, roughly } from '../ui/times.ts';
-import { endpointNames } from './endpoint-parts.ts';
+import { offOrOnNow } from '../words/endpoint-words.ts';
+import { endpointLink, endpointNames } from './endpoint-parts.ts';
 
 export const incidentsPage: Page = {
   path: '/incidents',
@@ -19,6 +21,22 @@ export const incidentsPage: Page = {
       find: (query) => listIncidents(services.db, tenant, query),
     });
     const endpoints = await endpointNames(visit);
+    const named = await services.db.em.find(
+      Endpoint,
+      { tenantKey: tenant.key, id: { $in: incidents.rows.map(({ endpointId }) => endpointId) } },
+      { fields: ['id', 'url', 'deletedAt'], orderBy: { key: 'asc' } },
+    );
+    const story = ({ endpointId, openedAt, closedAt, troubles }: (typeof incidents.rows)[number]): Html => {
+      // Of those that have had its id, it is the first that outlived the incident's start.
+      const own = named.find(
+        ({ id, deletedAt }) => id === endpointId && !(deletedAt && deletedAt < openedAt),
+      );
+      const endpoint = { endpointId, endpointUrl: own?.url, endpointDeleted: !own || Boolean(own.deletedAt) };
+      const to = endpoints.destination(endpoint);
+      const now =
+        to && (to.isActive || !closedAt) && troubles.includes('disabled') && offOrOnNow(to.isActive);
+      return html`${endpointLink(visit, endpoint)}<small class="wrapping">${whatHappened(troubles)} ${now}</small>`;
+    };
     const rows = table(
       incidents.rows,
       [
@@ -31,12 +49,7 @@ export const incidentsPage: Page = {
                 ? badge('quiet', 'Deleted')
                 : badge('bad', 'Open', 'warning'),
         ],
-        [
-          'Endpoint',
-          ({ endpointId, troubles }) =>
-            html`${endpoints.link(endpointId)}<small>${whatHappened(troubles)}</small>`,
-          'main',
-        ],
+        ['Endpoint', story, 'main'],
         ['Began', ({ openedAt }) => relative(openedAt), 'number'],
         [
           'Lasted',

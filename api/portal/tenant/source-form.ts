@@ -35,7 +35,7 @@ const SILENCE = input({
 
 function secretField(hasOne: boolean): Piece {
   const hint = hasOne
-    ? 'Leave it blank to keep the present one.'
+    ? 'Leave it blank to keep the present one. A new one also signs what its endpoints get, at once.'
     : 'It can come later, if the sender shows it only after you save the URL.';
   return input({ name: 'secret', label: "The sender's secret", type: 'secret', optional: true, hint });
 }
@@ -81,7 +81,7 @@ export const sourceFormPages: Page[] = [
     return {
       title: 'Delete this source?',
       up: [name, `${base}/sources/${id}`],
-      fields: html`<p>Its URL stops taking requests. Deliveries that are queued are still sent. This can't be undone.</p>`,
+      fields: html`<p>Its URL stops taking requests, and those that it holds are removed. Its endpoints stay, and so do the deliveries that are queued for them. This can't be undone.</p>`,
       submit: 'Delete source',
       look: 'danger',
       async save() {

@@ -1,6 +1,6 @@
 import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { findSource, listSources } from '../../../src/sources/find-sources.ts';
-import { type SourceView, showSource, showSources } from '../../../src/sources/source-view.ts';
+import { type SourceState, showSourceStates } from '../../../src/sources/source-view.ts';
 import { writeDuration } from '../forms/amounts.ts';
 import { type Page, READ } from '../page.ts';
 import { type Html, html } from '../ui/html.ts';
@@ -20,16 +20,12 @@ import {
 } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment, relative } from '../ui/times.ts';
-import { endpointHref, shortUrl, whyNoNewEndpoint } from './endpoint-parts.ts';
+import { sourceWords } from '../words/source-words.ts';
+import { historyHref } from './audit-log.ts';
+import { endpointLink, endpointStates, healthBadge, whyNoNewEndpoint } from './endpoint-parts.ts';
 import { whyNoNewSource } from './source-form.ts';
 
-function stateBadge({ hasSecret, silentSince, lastVerifiedAt, lastRefusedAt }: SourceView): Html {
-  if (!hasSecret) return badge('warn', 'Needs its secret', 'key');
-  if (lastRefusedAt && lastRefusedAt > (lastVerifiedAt ?? new Date(0)))
-    return badge('bad', 'Refusing', 'cross');
-  if (silentSince) return badge('warn', 'Silent', 'warning');
-  return lastVerifiedAt ? badge('good', 'Receiving', 'check') : badge('quiet', 'Waiting', 'clock');
-}
+const stateBadge = (source: SourceState): Html => badge(...sourceWords(source).label);
 
 export const sourcePages: Page[] = [
   {
@@ -40,7 +36,7 @@ export const sourcePages: Page[] = [
       const { services, tenant, base, canWrite } = visit;
       const { data } = await listSources(services.db, tenant, { limit: 200 });
       const add = canWrite && addButton(`${base}/new-source`, 'Add source', await whyNoNewSource(visit));
-      const rows = table(await showSources(services, data), [
+      const rows = table(await showSourceStates(services, data), [
         [
           'Source',
           ({ id, name }) => html`<a class="row-link" href="${base}/sources/${id}">${name}</a>`,
@@ -49,11 +45,7 @@ export const sourcePages: Page[] = [
         ['State', stateBadge],
         ['Profile', ({ profile }) => profile],
         ['Refused', ({ refusedRequests }) => count(refusedRequests), 'number'],
-        [
-          'Last event',
-          ({ lastVerifiedAt }) => (lastVerifiedAt ? relative(lastVerifiedAt) : 'Never'),
-          'number',
-        ],
+        ['Last event', ({ lastEventAt }) => (lastEventAt ? relative(lastEventAt) : 'None'), 'number'],
       ]);
       const none = emptyState(
         'inbox',
@@ -76,9 +68,9 @@ export const sourcePages: Page[] = [
     async show(visit) {
       const { services, tenant, params, base, canWrite } = visit;
       const stored = await findSource(services.db, tenant, params.uuid);
-      const source = await showSource(services, stored);
-      const { lastVerifiedAt, lastRefusedAt, silentSince, heldRequests, droppedRequests, expectEventsEvery } =
-        source;
+      const source = (await showSourceStates(services, [stored]))[0] as SourceState;
+      const { notice } = sourceWords(source);
+      const { lastEventAt, lastRefusedAt, heldRequests, droppedRequests, expectEventsEvery } = source;
       const href = `${base}/sources/${source.id}`;
       const endpoints = await services.db.em.find(Endpoint, {
         tenantKey: tenant.key,
@@ -88,7 +80,7 @@ export const sourcePages: Page[] = [
       const details = facts([
         ['URL', copyable(source.url, "the source's URL")],
         ['Profile', source.profile],
-        ['Last event', lastVerifiedAt ? relative(lastVerifiedAt) : 'Never'],
+        ['Last event', lastEventAt ? relative(lastEventAt) : 'None'],
         [
           'Refused',
           html`${counted(source.refusedRequests, 'request')}${lastRefusedAt && html`, the last ${relative(lastRefusedAt)}. ${source.lastRefusedReason}`}`,
@@ -96,19 +88,22 @@ export const sourcePages: Page[] = [
         ['Held', heldRequests > 0 && `${counted(heldRequests, 'request')}, until a secret verifies them`],
         [
           'Dropped',
-          droppedRequests > 0 && `${counted(droppedRequests, 'request')} that there was no room to hold`,
+          droppedRequests > 0 &&
+            `${counted(droppedRequests, 'request')} that came before the secret, and could not be kept`,
         ],
         ['Alerts if silent for', expectEventsEvery && writeDuration(expectEventsEvery)],
         ['Created', moment(source.createdAt)],
       ]);
       const behind =
         endpoints.length > 0
-          ? table(endpoints, [
+          ? table(await endpointStates(visit, endpoints), [
               [
                 'URL',
-                ({ id, url }) => html`<a href="${endpointHref(visit, id)}">${shortUrl(url)}</a>`,
+                ({ id, url }) =>
+                  endpointLink(visit, { endpointId: id, endpointUrl: url, endpointDeleted: false }),
                 'main',
               ],
+              ['State', healthBadge],
             ])
           : emptyState(
               'hook',
@@ -120,30 +115,22 @@ export const sourcePages: Page[] = [
         up: ['Sources', `${base}/sources`],
         badge: stateBadge(source),
         actions: canWrite && [linkButton(`${href}/delete`, 'Delete'), linkButton(`${href}/edit`, 'Edit')],
-        body: [
-          live('source', [
-            !source.hasSecret &&
-              banner(
-                'warn',
-                "Give the sender this URL, then enter the sender's secret",
-                'Until then, up to 1,000 requests are held for a day.',
-                canWrite && linkButton(`${href}/edit`, 'Enter the secret', 'primary'),
-              ),
-            silentSince &&
-              banner(
-                'warn',
-                html`Found silent ${relative(silentSince)}`,
-                'The sender may have switched its webhook off.',
-              ),
-            card('Details', details),
-          ]),
+        body: live('source', [
+          notice &&
+            banner(
+              notice.tone,
+              notice.title,
+              notice.detail,
+              canWrite && notice.offer && linkButton(`${href}/edit`, notice.offer, 'primary'),
+            ),
+          card('Details', details, html`<a href="${historyHref(visit, source.id)}">Who changed what</a>`),
           card(
             'Endpoints',
             behind,
             canWrite &&
               addButton(`${href}/new-endpoint`, 'Add endpoint', await whyNoNewEndpoint(visit), 'small'),
           ),
-        ],
+        ]),
       };
     },
   },

@@ -96,3 +96,11 @@ export function copyable(text: string, what: string): Html {
 export function live(id: string, content: Content): Html {
   return html`<div id="${id}" class="stack" data-live>${content}</div>`;
 }
+
+/** A very long text loses its middle, since URLs and ids mostly differ at their ends. */
+export function brief(text: string, longest = 80): string {
+  const letters = [...text];
+  if (letters.length <= longest) return text;
+  const head = Math.floor(longest * 0.4);
+  return `${letters.slice(0, head).join('')}…${letters.slice(head + 1 - longest).join('')}`;
+}

@@ -26,3 +26,8 @@ export function relative(time: Date): Html {
     seconds > 0 ? `in ${roughly(seconds)}` : seconds > -5 ? 'just now' : `${roughly(-seconds)} ago`;
   return html`<time datetime="${time.toISOString()}" title="${exactly(time)}"><span class="near">${words}</span><span class="exact">${exactly(time)}</span></time>`;
 }
+
+/** The "3 min ago" alone, for beside a `moment`. It shows only while it is being refreshed. */
+export function age(time: Date): Html {
+  return html`<span class="age">${relative(time)}</span>`;
+}

@@ -87,6 +87,7 @@ describe('messages', () => {
       name: 'good.name',
       eventTypes: 'member.created',
       scopes: 'events:write',
+      since: '2026-01-01T00:00',
     };
     const messages = [];
     for (const [who, pages] of [

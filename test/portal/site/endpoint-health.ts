@@ -41,7 +41,7 @@ test.concurrent('only the ticked box restarts what was given up on purpose', asy
   await endpoint.change({ paused: false, isActive: false });
   const missed = await tenant.publish();
 
-  for (const button of ['resume', 'recover']) {
+  for (const button of ['switch-on-and-recover', 'recover-owed', 'recover']) {
     expect((await portal.post(`${path}/${button}`)).status).toBe(303);
     await eventually(endpoint.read, { recovering: false });
     expect(await tenant.deliveries({ eventId: givenUp.id })).toMatchObject([{ status: 'abandoned' }]);

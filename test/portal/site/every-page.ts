@@ -29,7 +29,7 @@ test.concurrent.for([
     await tenant.delivery(event.id, { attemptCount: 5 });
     await (area === 'portal' ? enter(page, tenant) : signIn(page));
     const base = page.url();
-    const paths = pages.filter(({ show, path }) => show && !path.endsWith('/body')).map(pathOf);
+    const paths = pages.filter(({ show }) => show).map(pathOf);
 
     const copies = [];
     for (const path of area === 'portal' ? paths : [...paths, '/sign-in', '/../']) {
@@ -87,10 +87,10 @@ test.concurrent.for([
     environment: 'test',
     scopes: 'events:write',
     confirmation: 'delete',
-    since: '2026-01-01T00:00',
     tenantId: tenant.id,
     endpointId: endpoint.id,
     eventId: event.id,
+    since: '2026-01-01T00:00',
   };
   // What the other forms need goes last.
   const rank = ({ path }) => ['switch-off', 'delete', 'retire'].indexOf(path.split('/').at(-1));

@@ -1,0 +1,111 @@
+import { isUtf8 } from 'node:buffer';
+import { z } from 'zod';
+import { notFound, Refusal } from '../../../src/errors/refusal.ts';
+import { parseInput } from '../../../src/input/parse-input.ts';
+import type { Attempt } from '../../../src/log/delivery-entities.ts';
+import { listAttempts } from '../../../src/log/find-deliveries.ts';
+import { attemptId, readRequest, type SentRequest } from '../../../src/log/read-request.ts';
+import { type Page, READ, type TenantVisit } from '../page.ts';
+import { type Content, html, withQuery } from '../ui/html.ts';
+import { codeBlock, jsonBlock, textBlock } from '../ui/json-view.ts';
+import { card, count, counted, emptyState, facts, plainCard } from '../ui/parts.ts';
+import { moment } from '../ui/times.ts';
+import { attemptName, CAUSES, cutNote, outcomeOf } from '../words/delivery-words.ts';
+
+const whichAttempt = z.object({ attempt: attemptId.transform(Number).optional() });
+
+export const requestHref = ({ base }: TenantVisit, { deliveryId, key }: Attempt, download?: 'body'): string =>
+  withQuery(`${base}/deliveries/${deliveryId}/request`, { attempt: String(key), download });
+
+const note = (text: Content): Content => text && html`<p class="card-note">${text}</p>`;
+
+/** Nothing, if no text of it is kept. */
+export function answerBlock(attempt: Attempt): Content {
+  return attempt.responseBody && [codeBlock(attempt.responseBody), note(cutNote(attempt))];
+}
+
+/** Indenting any other text would change it. */
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function bodyBlock(visit: TenantVisit, body: Buffer): Content {
+  if (!isUtf8(body)) return note('It is not UTF-8 text, so it can only be downloaded.');
+  const text = body.toString();
+  return isJson(text)
+    ? [jsonBlock(visit, 'body', text), note('Indented for reading. The download is as it was signed.')]
+    : textBlock(visit, 'body', text);
+}
+
+function requestCards(visit: TenantVisit, attempt: Attempt, { headers, body }: SentRequest): Content {
+  const lines = Object.entries(headers).map(
+    ([name, value]) => html`<span class="name">${name}</span>: ${value}\n`,
+  );
+  const download = html`<a href="${requestHref(visit, attempt, 'body')}">Download ${counted(body.length, 'byte')}</a>`;
+  return [
+    card('Headers', [
+      codeBlock(lines),
+      note('The values of signatures and of your own headers are never stored.'),
+    ]),
+    card('Body', bodyBlock(visit, body), download),
+  ];
+}
+
+function whyNone(error: unknown): string {
+  if (error instanceof Refusal && (error.kind === 'gone' || error.kind === 'conflict')) return error.message;
+  throw error;
+}
+
+/** One attempt's request, or the latest's. */
+export const sentRequestPage: Page = {
+  path: '/deliveries/:uuid/request',
+  section: 'Deliveries',
+  needs: READ,
+  showsPayload: true,
+  async show(visit) {
+    const { services, tenant, params, form, base, http } = visit;
+    const { attempt: key } = parseInput(whichAttempt, { attempt: form.text('attempt') });
+    const cursor = key === undefined ? undefined : key + 1;
+    const [attempt] = (await listAttempts(services.db, tenant, params.uuid, { limit: 1, cursor })).data;
+    if (key !== undefined && attempt?.key !== key) throw notFound('attempt');
+    const up: [string, string] = ['The delivery', `${base}/deliveries/${params.uuid}`];
+    const noRequest = (why: string): Content =>
+      plainCard(emptyState('send', 'There is no request to show', why));
+    if (!attempt) return { title: 'Request', up, body: noRequest('No attempt has ended yet.') };
+
+    const request = await readRequest(services.db, tenant, params.uuid, attempt.key).catch(whyNone);
+    const isKept = typeof request !== 'string';
+    // The bytes needn't be text. As an attachment that may not be sniffed, they never run as a page.
+    if (isKept && form.text('download') === 'body')
+      return http.body(new Uint8Array(request.body), 200, {
+        'content-type': 'application/octet-stream',
+        'content-disposition': `attachment; filename="request-${attempt.key}.${isUtf8(request.body) ? 'txt' : 'bin'}"`,
+      });
+    const details = facts([
+      ['URL', isKept && html`<code>${request.url}</code>`],
+      ['Cause', attempt.cause && CAUSES[attempt.cause]],
+      ['Began', moment(attempt.startedAt)],
+      ['Took', `${count(attempt.durationMs)} ms`],
+      ['Address', attempt.address],
+      ['Result', outcomeOf(attempt)],
+      ['Error', attempt.error],
+    ]);
+    const answer = answerBlock(attempt);
+    return {
+      title: `${attemptName(attempt)}: the request`,
+      up,
+      lead:
+        isKept &&
+        (attempt.responseStatus
+          ? 'As it went out, whatever has changed since.'
+          : 'As it was made ready. No answer came, so it may not have reached your server.'),
+      body: html`<div class="columns even"><div class="stack">${isKept ? requestCards(visit, attempt, request) : noRequest(request)}</div>
+        <div class="stack">${card('Details', details)}${answer && card("Your server's answer", answer)}</div></div>`,
+    };
+  },
+};

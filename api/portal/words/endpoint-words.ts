@@ -1,0 +1,131 @@
+import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
+import { type Content, html } from '../ui/html.ts';
+import { count, counted } from '../ui/parts.ts';
+import { moment, relative } from '../ui/times.ts';
+import { type Label, listed, type Notice, OBSTACLES, obstaclesOf, WHY_HELD } from './standing.ts';
+
+export type EndpointState = EndpointView & { sourceDeleted: boolean };
+export type EndpointOffer = 'switch-on-and-recover' | 'recover-owed' | 'recover' | 'unpause';
+type Count = EndpointView['cappedCounts'][number];
+type MaybeNotice = Notice<EndpointOffer> | false | null;
+
+/** With a plus if it means "at least". */
+export const figureOf = (endpoint: EndpointView, name: Count): string =>
+  count(endpoint[name]) + (endpoint.cappedCounts.includes(name) ? '+' : '');
+
+function amountOf(endpoint: EndpointView, name: Count, one = 'event', many = 'events'): string {
+  const figure = figureOf(endpoint, name);
+  return `${figure} ${figure === '1' ? one : many}`;
+}
+
+export function endpointLabel(endpoint: EndpointState): Label {
+  const [obstacle] = obstaclesOf(endpoint);
+  if (obstacle) return OBSTACLES[obstacle];
+  if (endpoint.consecutiveFailures > 0) return ['warn', 'Failing', 'warning'];
+  if (endpoint.recovering) return ['info', 'Recovering', 'replay'];
+  if (endpoint.replaying) return ['info', 'Replaying', 'replay'];
+  return endpoint.sourceDeleted ? ['quiet', 'No source', 'inbox'] : ['good', 'Active', 'check'];
+}
+
+/** Empty if it is owed nothing. */
+function whatIsOwed(endpoint: EndpointState): string {
+  const missed = endpoint.missedEvents > 0 && `It has missed ${amountOf(endpoint, 'missedEvents')}.`;
+  const exhausted =
+    endpoint.exhaustedEvents > 0 && `${amountOf(endpoint, 'exhaustedEvents')} ran out of attempts.`;
+  return [missed, exhausted].filter(Boolean).join(' ');
+}
+
+/** All that one press does. It names the kinds, since the counts may have moved by then. */
+function whatRecoveryDoes({ heldUntil }: EndpointState): string {
+  const acts = [
+    'queues what it missed and what ran out of attempts',
+    'brings waiting retries forward',
+    heldUntil && 'ends the hold',
+  ];
+  return `Recovering ${listed(acts)}. What was abandoned on purpose stays so.`;
+}
+
+function whatEndsIt({ autoResumeUntil, nextProbeAt, disabledBy }: EndpointState, now: Date): Content {
+  if (autoResumeUntil) {
+    const next = nextProbeAt && nextProbeAt > now && html`, next ${relative(nextProbeAt)}`;
+    return html`We try it again by ourselves until ${moment(autoResumeUntil)}${next}.`;
+  }
+  return `${disabledBy === 'failures' ? 'As things stand, it' : 'It'} stays off until you switch it on.`;
+}
+
+function offNotice(endpoint: EndpointState, now: Date): MaybeNotice {
+  const { disabledAt, disabledReason, lastError } = endpoint;
+  const error = lastError && !disabledReason?.includes(lastError) && `Last error: ${lastError} `;
+  return {
+    tone: 'bad',
+    title: html`Switched off${disabledAt && [' ', relative(disabledAt)]}. ${whatIsOwed(endpoint)}`,
+    detail: html`${disabledReason} ${error}${whatEndsIt(endpoint, now)}<br>${whatRecoveryDoes(endpoint)}`,
+    offer: 'switch-on-and-recover',
+  };
+}
+
+function owedNotice(endpoint: EndpointState): MaybeNotice {
+  const title = whatIsOwed(endpoint);
+  if (!title) return null;
+  return endpoint.recovering
+    ? { tone: 'info', title, detail: 'A recovery is under way.' }
+    : { tone: 'warn', title, detail: whatRecoveryDoes(endpoint), offer: 'recover-owed' };
+}
+
+function pauseNotice(endpoint: EndpointState): MaybeNotice {
+  const waiting = amountOf(endpoint, 'waitingDeliveries', 'delivery waits', 'deliveries wait');
+  return {
+    tone: 'quiet',
+    title: `Paused. ${endpoint.waitingDeliveries > 0 ? waiting : 'Nothing waits'}.`,
+    detail: endpoint.isActive
+      ? 'New events are queued, and no attempt is used up.'
+      : 'It is off too, so resuming alone sends nothing.',
+    offer: 'unpause',
+  };
+}
+
+function holdNotice({ isActive }: EndpointState, until: Date): MaybeNotice {
+  const how = isActive
+    ? 'recover the endpoint or retry a failed delivery'
+    : 'switch the endpoint on and recover it';
+  return {
+    tone: 'info',
+    title: html`On hold until ${moment(until)}`,
+    detail: `${WHY_HELD} Deliveries wait meanwhile. To end the hold sooner, ${how}.`,
+    offer: isActive ? 'recover' : undefined,
+  };
+}
+
+export function overlapNotice(until: Date): Notice {
+  return {
+    tone: 'info',
+    title: html`The previous secret signs too, until ${moment(until)}`,
+    detail: 'Your server can check requests with either secret until then.',
+  };
+}
+
+export function endpointNotices(endpoint: EndpointState, now: Date): Notice<EndpointOffer>[] {
+  const { isActive, paused, heldUntil, secretOverlapUntil, sourceDeleted } = endpoint;
+  const notices: MaybeNotice[] = [
+    isActive ? owedNotice(endpoint) : offNotice(endpoint, now),
+    paused && pauseNotice(endpoint),
+    heldUntil && holdNotice(endpoint, heldUntil),
+    secretOverlapUntil && overlapNotice(secretOverlapUntil),
+    sourceDeleted && { tone: 'quiet', title: 'Its source is deleted, so it gets no new events' },
+  ];
+  return notices.filter((notice) => !!notice);
+}
+
+/** What has gone wrong, and no button mends. */
+export function endpointRemarks(endpoint: EndpointState): [subject: string, text: string][] {
+  const { isActive, consecutiveFailures, lastError, expiredEvents } = endpoint;
+  const expired = counted(expiredEvents, 'missed event was', 'missed events were');
+  const remarks: [string, string][] = [];
+  if (isActive && consecutiveFailures > 0 && lastError) remarks.push(['Last error', lastError]);
+  if (expiredEvents > 0)
+    remarks.push(['Expired', `${expired} not recovered in time, and can no longer be sent.`]);
+  return remarks;
+}
+
+/** Follows a sentence about a time when it was off. */
+export const offOrOnNow = (isActive: boolean): string => (isActive ? 'It is on again.' : 'It is off now.');

@@ -1,0 +1,60 @@
+// Every badge, banner, timeline and flash takes its words from this folder, whose functions read nothing.
+import { GATE_REASONS } from '../../../src/log/gate-reasons.ts';
+import type { Content } from '../ui/html.ts';
+import type { IconName } from '../ui/icons.ts';
+import type { Tone } from '../ui/parts.ts';
+import { exactly } from '../ui/times.ts';
+
+export type Label = [tone: Tone, text: string, picture: IconName];
+
+export interface Notice<Offer = never> {
+  tone: Tone;
+  title: Content;
+  detail?: Content;
+  /** The button that deals with it. */
+  offer?: Offer | undefined;
+}
+
+/** What decides whether an endpoint's deliveries may go. */
+export interface Standing {
+  suspended: boolean;
+  isActive: boolean;
+  paused: boolean;
+  /** Null once the hold is over. */
+  heldUntil: Date | null;
+}
+
+export type Obstacle = (typeof GATE_REASONS)[number];
+
+export const OBSTACLES: Record<Obstacle, Label> = {
+  suspended: ['warn', 'Suspended', 'pause'],
+  off: ['bad', 'Off', 'cross'],
+  paused: ['quiet', 'Paused', 'pause'],
+  held: ['info', 'On hold', 'clock'],
+};
+
+export const WHY_HELD = 'Your server answered 429 and asked us to wait.';
+
+export const listed = (parts: (string | false | null)[]): string =>
+  new Intl.ListFormat('en-GB').format(parts.filter((part) => typeof part === 'string'));
+
+export function obstaclesOf({ suspended, isActive, paused, heldUntil }: Standing): Obstacle[] {
+  const holds = { suspended, off: !isActive, paused, held: heldUntil !== null };
+  return GATE_REASONS.filter((obstacle) => holds[obstacle]);
+}
+
+/** Like `the endpoint is off and paused`. Empty if nothing is in the way. */
+export function whatIsInTheWay({ suspended, isActive, paused, heldUntil }: Standing): string {
+  const own = listed([
+    !isActive && 'off',
+    paused && 'paused',
+    heldUntil && `on hold until ${exactly(heldUntil)}`,
+  ]);
+  return listed([suspended && 'the account is suspended', own !== '' && `the endpoint is ${own}`]);
+}
+
+/** A flash: what a button did, and what keeps that from reaching the receiver. */
+export function doneWords(done: string, standing: Standing): string {
+  const obstacle = whatIsInTheWay(standing);
+  return obstacle ? `${done} Deliveries wait while ${obstacle}.` : done;
+}
