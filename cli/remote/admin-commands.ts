@@ -12,7 +12,7 @@ import { type Extent, printFirst, withExtent } from './print-first.ts';
 import { type Remote, remoteAction, remoteCommand } from './remote-command.ts';
 
 type State = ListEndpointsInStateQuery['state'];
-type RecoverOptions = RecoverFromOutageInput & { org?: string; yes?: boolean };
+type RecoverOptions = RecoverFromOutageInput & { organization?: string; yes?: boolean };
 
 const STATES: State[] = ['off', 'failing', 'paused', 'owed'];
 
@@ -54,14 +54,15 @@ function linesOf(overview: Overview): string[] {
 
 async function recover(
   { client, output }: Remote,
-  { org, yes, dryRun, ...range }: RecoverOptions,
+  { organization, yes, dryRun, ...range }: RecoverOptions,
 ): Promise<void> {
-  const asked = { ...range, organizationId: org };
+  const asked = { ...range, organizationId: organization };
   const what = ({ endpoints, events }: { endpoints: number; events: number }): string =>
     `${counted(endpoints, 'endpoint')}, with ${counted(events, 'owed event')} and any waiting retries`;
   if (dryRun || !yes) {
     const planned = await client.recoverFromOutage({ ...asked, dryRun: true });
     if (dryRun) return output.answer(`This would recover ${what(planned)}. Nothing was changed.`, planned);
+    if (planned.endpoints === 0) return output.answer('There is nothing to recover.', planned);
     await confirm(`Recover ${what(planned)}?`, yes);
   }
   const taken = await client.recoverFromOutage(asked);
@@ -102,7 +103,7 @@ export function addAdminCommands(program: Command): void {
   )
     .requiredOption('--since <time>', 'when the outage began: a time, or a while ago, like 2h', moment)
     .option('--until <time>', 'when it ended', moment)
-    .option('--org <id>', 'only this organization')
+    .option('--organization <id>', 'only this organization')
     .option('--dry-run', 'say what it would do, and change nothing')
     .option('-y, --yes', "don't ask first")
     .action(remoteAction(recover));

@@ -1,6 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { Endpoint, ReplayEndpointInput, UpdateEndpointInput } from '../../client/hookwright.ts';
+import type {
+  AbandonDeliveriesInput,
+  Endpoint,
+  ReplayEndpointInput,
+  UpdateEndpointInput,
+} from '../../client/hookwright.ts';
 import { confirm } from './confirm.ts';
 import { type EndpointOptions, endpointFields, withClearing, withEndpointFields } from './endpoint-fields.ts';
 import { count, moment } from './option-values.ts';
@@ -121,6 +126,16 @@ export function addEndpointCommands(program: Command): void {
           `${progress}, and the endpoint is ${stateOf(endpoint)}. To watch it: hookwright log --follow --endpoint ${id}`,
           endpoint,
         );
+      }),
+    );
+
+  command('abandon <id>', 'give up its waiting deliveries, which also stops a replay')
+    .option('--since <time>', 'only those of events received since a time, or a while ago, like 2h', moment)
+    .option('--until <time>', 'only those of events received until then', moment)
+    .action(
+      remoteAction(async ({ client, output }, id: string, range: AbandonDeliveriesInput) => {
+        const endpoint = await client.abandonDeliveries(id, range);
+        await output.answer(`What waits is being given up. To undo that: hookwright recover ${id}`, endpoint);
       }),
     );
 

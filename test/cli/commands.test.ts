@@ -362,7 +362,7 @@ test.concurrent('the operator sees an outage and recovers from it, and an endpoi
   const { id } = await tenant.publish();
   await deliveryOf(tenant, id, { status: 'abandoned' });
   receiver.answer = 200;
-  const recover = ['admin', 'recover', '--since', '1h', '--org', tenant.organization.id];
+  const recover = ['admin', 'recover', '--since', '1h', '--organization', tenant.organization.id];
   const [overview, list, dry] = await Promise.all([
     run(admin, 'admin', 'overview'),
     run(admin, 'admin', 'endpoints', 'off'),
@@ -379,4 +379,9 @@ test.concurrent('the operator sees an outage and recovers from it, and an endpoi
   const replayed = await run(tenant, 'endpoints', 'replay', endpoint.id, '--since', '1h', '--wait');
   expect(replayed.stdout).toContain('All is queued');
   await expect.poll(receiver.eventIds).toEqual([id, id, id]);
+
+  await endpoint.change({ paused: true });
+  const waiting = await tenant.publish();
+  await run(tenant, 'endpoints', 'abandon', endpoint.id, '--since', '1h');
+  await deliveryOf(tenant, waiting.id, { status: 'abandoned' });
 });
