@@ -107,6 +107,7 @@ export type EventTrace = {
     /** As it is now, or was when the endpoint was deleted. */
     endpointUrl: string | null;
     endpointDeleted: boolean;
+    isPing: boolean;
     /** Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint. */
     waitingReason: 'suspended' | 'off' | 'paused' | 'held' | null;
   }[];
@@ -1202,6 +1203,8 @@ export type EndpointInState = {
   paused: boolean;
   /** Its organization is suspended, so its deliveries wait. */
   suspended: boolean;
+  /** Nothing is sent before this time, because of a 429's Retry-After. */
+  heldUntil: string | null;
   /** What keeps it off: its `owner`, even after the others, its `failures`, or a 410 (`gone`). */
   disabledBy: 'owner' | 'failures' | 'gone' | null;
   disabledReason: string | null;
@@ -1306,6 +1309,7 @@ export type FindEventResult = {
     /** As it is now, or was when the endpoint was deleted. */
     endpointUrl: string | null;
     endpointDeleted: boolean;
+    isPing: boolean;
     /** Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint. */
     waitingReason: 'suspended' | 'off' | 'paused' | 'held' | null;
   }[];

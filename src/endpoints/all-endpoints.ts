@@ -28,6 +28,7 @@ export const adminEndpointView = z.object({
     isActive: true,
     paused: true,
     suspended: true,
+    heldUntil: true,
     disabledBy: true,
     disabledReason: true,
     consecutiveFailures: true,
@@ -41,12 +42,17 @@ export const adminEndpointView = z.object({
 });
 export type AdminEndpointView = z.output<typeof adminEndpointView>;
 
-type Row = Omit<AdminEndpointView, keyof Tally | 'since'> & { place: number; since: string | null };
+type Row = Omit<AdminEndpointView, keyof Tally | 'since' | 'heldUntil'> & {
+  place: number;
+  since: string | null;
+  heldUntil: string | null;
+};
 
 const ROWS = `
   select place::integer, o.id as "organizationId", o.name as "organizationName", t.id as "tenantId", t.environment,
     e.id, e.url, e.description, g.active as "isActive", g.paused, g.suspended, g.disabled_by as "disabledBy",
     g.disabled_reason as "disabledReason", g.failures as "consecutiveFailures", g.last_error as "lastError",
+    to_json(case when g.held_until > now() then g.held_until end) as "heldUntil",
     to_json(case $2::text when 'off' then g.disabled_at when 'paused' then g.paused_at when 'failing' then (
       select min(started_at) from (
         select started_at from attempts where endpoint_key = e.key and set_cause is distinct from 'ping'
@@ -71,7 +77,8 @@ export async function listEndpointsInState(
   const data = rows.map(({ place, ...row }) => {
     const { owedSince, replaying: _, ...tally } = tallies[place - 1] as Tally;
     const since = state === 'owed' ? owedSince : row.since;
-    return { ...row, ...tally, since: since ? new Date(since) : null };
+    const heldUntil = row.heldUntil ? new Date(row.heldUntil) : null;
+    return { ...row, ...tally, heldUntil, since: since ? new Date(since) : null };
   });
   return { data, nextCursor };
 }

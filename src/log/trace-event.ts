@@ -12,6 +12,7 @@ import { GATE_REASON, GATE_REASONS } from './gate-reasons.ts';
 const tracedDelivery = deliveryView.extend({
   endpointUrl: z.string().nullable().describe('As it is now, or was when the endpoint was deleted.'),
   endpointDeleted: z.boolean(),
+  isPing: z.boolean(),
   waitingReason: z
     .enum(GATE_REASONS)
     .nullable()
@@ -85,6 +86,7 @@ async function traceDeliveries(
     ...showDelivery(delivery),
     endpointUrl: delivery.endpointUrl ?? null,
     endpointDeleted: delivery.endpointDeleted,
+    isPing: delivery.isPing,
     waitingReason: waits(delivery) ? reasonOf(delivery) : null,
   }));
 }
@@ -112,7 +114,8 @@ export async function traceEvent(
   return {
     ...(view as EventView),
     deliveries: await traceDeliveries(db, deliveries),
-    otherEndpoints: endpoints
+    // A ping is for its one endpoint, and can't be sent to another.
+    otherEndpoints: (deliveries.some(({ isPing }) => isPing) ? [] : endpoints)
       .filter(({ key }) => deliveries.every(({ endpointKey }) => endpointKey !== key))
       .map((endpoint) => ({
         endpointId: endpoint.id,

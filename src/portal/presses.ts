@@ -17,13 +17,14 @@ export async function beginPress(
   { tokenHash }: StoredGrant,
   press: string,
 ): Promise<string | undefined> {
-  for (;;) {
+  // Once it has waited for the first press it is a slip, however late it looks again.
+  for (let slipSeconds = SLIP_SECONDS; ; slipSeconds = LONGEST_PRESS_SECONDS) {
     const begun = await db.sql(
       `update portal_grants set press = $2, pressed_at = now(), press_led_to = null
        where token_hash = $1 and (press is distinct from $2
          or pressed_at < now() - interval '1 s' * case when press_led_to is null then $3::integer else $4 end)
        returning true`,
-      [tokenHash, press, LONGEST_PRESS_SECONDS, SLIP_SECONDS],
+      [tokenHash, press, LONGEST_PRESS_SECONDS, slipSeconds],
     );
     if (begun.length > 0) return undefined;
     const [first] = await db.sql<{ ledTo: string | null }>(

@@ -258,10 +258,12 @@ describe.concurrent('an old URL, header and transformed body leave every dump', 
 
   test('with an erasure while they are in flight', async ({ expect }) => {
     const held = heldAnswer();
-    const { tenant, ids, settled, left } = await sendMarked(held);
+    const { tenant, ids, left } = await sendMarked(held);
     for (const subject of ids) await succeed(tenant.post('/v1/erasures', { subject }));
     held.release(200);
-    const [delivery] = await settled();
+    // On a busy machine the attempts may time out instead.
+    await eventually(() => tenant.deliveries({ status: 'delivering' }), { length: 0 });
+    const [delivery] = await tenant.deliveries();
     const [attempt] = await attemptsOf(tenant, delivery);
     expect(attempt).toMatchObject({ cause: 'publish', url: null, request: 'erased' });
     expect(await requestOf(tenant, delivery, attempt)).toMatchObject(GONE);
@@ -294,6 +296,10 @@ test('a ping is signed and sent as it is to a live endpoint that is off, but not
   expect(await tenant.post(`${behind.path}/ping`)).toMatchObject({
     status: 409,
     body: { error: { code: 'endpoint_has_source' } },
+  });
+  expect(await succeed(tenant.get(`/v1/events/${headers['webhook-id']}`))).toMatchObject({
+    deliveries: [{ isPing: true }],
+    otherEndpoints: [],
   });
   await expectBalancedBooks(platform);
 });

@@ -115,6 +115,7 @@ test.concurrent("Bull Board takes the operator's session, promotes a retry, and 
   for (const _ of ['the catalog', 'the board']) await page.goBack();
   context.expect(page.url()).toBe(`${site}/operator/sign-in`);
 
+  await page.setViewportSize({ width: 360, height: 740 });
   await page.goto(`${site}/admin/queues/queue/deliveries/${job.id}`);
   await signInHere(page);
   // A job's buttons have no names. A delayed job's first is Promote.

@@ -85,6 +85,8 @@ test.for([
   ['10, 1 800', readGaps, 'write 1800s for one gap, or 1s, 800s for two'],
   ['1,5h', readGaps, 'write 1.5h for one gap, or 1h, 5h for two'],
   ['1h 30m', readGaps, 'write 1h30m for one gap, or 1h, 30m for two'],
+  ['60 300 1,800', readGaps, 'must be times with commas between'],
+  ['1,800 3,600', readGaps, 'must be times with commas between'],
   ['60,1,000', readGaps, 'must be times with commas between'],
   ['1.5.2', readGaps, 'must be times with commas between'],
 ])('%s gets a message', ([text, read, message]) => {

@@ -11,7 +11,7 @@ function takeRows(list, later, url) {
   const [shown, more] = [list, later].map((each) => each.querySelector('[data-rows]'));
   if (!shown || !more) return 0;
   /** @param {Element} part */
-  const holderIn = (part) => part.querySelector('tbody') ?? part;
+  const holderIn = (part) => part.querySelector('tbody, ol') ?? part;
   const rows = more.getAttribute('data-rows') === 'some' ? [...holderIn(more).children] : [];
   const amount = rows.length;
   if (shown.getAttribute('data-rows') === 'some') {

@@ -109,7 +109,8 @@ function refuseSplitNumbers(text: string): void {
     const isPair = /^[1-9]\d*,[1-9](\d|\d{3,})$/.test(whole);
     if (parts.length === 2 && amount !== undefined && !isPair)
       throw unclear(whole, writeNumber(amount) + unit, parts.map((part) => part + unit).join(', '));
-    if (parts.slice(1).some((part) => /^0\d/.test(part))) throw new Mistyped(GAPS_RULE);
+    const isMixed = run.includes(',') && run.includes(' ');
+    if (isMixed || parts.slice(1).some((part) => /^0\d/.test(part))) throw new Mistyped(GAPS_RULE);
   }
 }
 

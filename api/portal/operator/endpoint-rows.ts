@@ -1,7 +1,8 @@
 import type { WaitingReason } from '../../../src/log/backlog.ts';
 import type { Visit } from '../page.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
-import { badge, type Tone } from '../ui/parts.ts';
+import { badge } from '../ui/parts.ts';
+import { WAITING_REASONS } from '../words/standing.ts';
 import { environmentBadge, portalButton } from './open-portal.ts';
 
 interface Owner {
@@ -10,19 +11,7 @@ interface Owner {
   environment: string;
 }
 
-const REASONS: Record<WaitingReason, [Tone, string]> = {
-  suspended: ['warn', 'Suspended'],
-  off: ['bad', 'Endpoint off'],
-  paused: ['quiet', 'Paused'],
-  held: ['info', 'Asked to wait'],
-  own_trouble: ['bad', 'Our own trouble'],
-  retrying: ['warn', 'Retrying'],
-  rate_limited: ['info', 'Rate limit'],
-  at_concurrency: ['info', 'At its concurrency'],
-  waiting_for_worker: ['bad', 'Waiting for a worker'],
-};
-
-export const reasonBadge = (reason: WaitingReason): Html => badge(...REASONS[reason]);
+export const reasonBadge = (reason: WaitingReason): Html => badge(...WAITING_REASONS[reason]);
 
 export function ownerLink({ base }: Visit, { organizationId, organizationName, environment }: Owner): Html {
   return html`${environmentBadge(environment)} <a class="row-link" href="${base}/organizations/${organizationId}"><bdi>${organizationName}</bdi></a>`;

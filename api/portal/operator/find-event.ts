@@ -13,6 +13,7 @@ import { type Content, type Html, html, withQuery } from '../ui/html.ts';
 import { badge, card, count, emptyState, facts, linkButton, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment } from '../ui/times.ts';
+import { missedWords } from '../words/endpoint-words.ts';
 import { endpointButton, endpointCell, ownerLink, reasonBadge } from './endpoint-rows.ts';
 import { portalButton } from './open-portal.ts';
 
@@ -35,9 +36,9 @@ async function eventCard(visit: Visit, tenant: NamedTenant, id: string, origin: 
       ],
       button: portalButton(visit, tenant.id, 'Open delivery', `/deliveries/${delivery.id}`),
     })),
-    ...event.otherEndpoints.map(({ endpointId, endpointUrl, message }) => ({
+    ...event.otherEndpoints.map(({ endpointId, endpointUrl, reason, message }) => ({
       url: endpointUrl,
-      note: plainWords(message),
+      note: reason === 'off' && !event.erased ? missedWords() : plainWords(message),
       badges: [badge('quiet', 'Not sent')],
       button: endpointButton(visit, tenant.id, endpointId),
     })),

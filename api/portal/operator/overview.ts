@@ -10,12 +10,14 @@ import { listing } from '../listing.ts';
 import type { Page, Visit } from '../page.ts';
 import { type Content, type Html, html, withQuery } from '../ui/html.ts';
 import {
+  atLeast,
   badge,
   banner,
   card,
   count,
   counted,
   emptyState,
+  figures,
   linkButton,
   live,
   NONE,
@@ -23,8 +25,9 @@ import {
 } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment, relative } from '../ui/times.ts';
+import { endpointLabels, figureOf } from '../words/endpoint-words.ts';
 import { backlogCard } from './backlog.ts';
-import { endpointButton, endpointCell, ownerLink, reasonBadge } from './endpoint-rows.ts';
+import { endpointButton, endpointCell, ownerLink } from './endpoint-rows.ts';
 import { recoveryHref } from './recover.ts';
 
 const ENDPOINTS_SHOWN = 25;
@@ -40,19 +43,16 @@ const STATES: Record<State, { label: string; are: string; about: string }> = {
 };
 const STATE_NAMES = Object.keys(STATES) as State[];
 
-const atLeast = (amount: number, isCapped: boolean): string => count(amount) + (isCapped ? '+' : '');
-
 function totals(overview: Overview): Html {
   const { endpoints, organizations, owedEvents, waitingDeliveries, cappedCounts } = overview;
-  const figures = [
-    ['Endpoints off', count(endpoints.off)],
-    ['Endpoints failing', count(endpoints.failing)],
-    ['Events owed', atLeast(owedEvents, cappedCounts.includes('owedEvents'))],
-    ['Deliveries waiting', atLeast(waitingDeliveries, cappedCounts.includes('waitingDeliveries'))],
-    ['Organizations affected', count(organizations)],
-  ];
   return plainCard(
-    html`<dl class="figures">${figures.map(([label, figure]) => html`<div><dt>${label}</dt><dd>${figure}</dd></div>`)}</dl>`,
+    figures([
+      ['Endpoints off', count(endpoints.off)],
+      ['Endpoints failing', count(endpoints.failing)],
+      ['Events owed', atLeast(owedEvents, cappedCounts.includes('owedEvents'))],
+      ['Deliveries waiting', atLeast(waitingDeliveries, cappedCounts.includes('waitingDeliveries'))],
+      ['Organizations affected', count(organizations)],
+    ]),
   );
 }
 
@@ -67,13 +67,7 @@ function waveBanner({ base }: Visit, wave: Overview['switchOffs'][number]): Html
 }
 
 function stateBadges(endpoint: AdminEndpointView): Html {
-  const { isActive, consecutiveFailures, paused, suspended, recovering } = endpoint;
-  const onOrOff = !isActive
-    ? badge('bad', 'Off')
-    : consecutiveFailures > 0
-      ? badge('warn', 'Failing')
-      : !paused && badge('good', 'On');
-  return html`<div class="actions unwrapped">${onOrOff}${paused && reasonBadge('paused')}${suspended && reasonBadge('suspended')}${recovering && badge('info', 'Recovering')}</div>`;
+  return html`<div class="actions unwrapped">${endpointLabels(endpoint).map((label) => badge(...label))}</div>`;
 }
 
 function whyInTrouble({
@@ -99,11 +93,7 @@ function endpointTable(visit: Visit, endpoints: AdminEndpointView[]): Html {
       ['State', stateBadges],
       ['Since', ({ since }) => (since ? relative(since) : NONE), 'number'],
       ['Owed', owed, 'number'],
-      [
-        'Waiting',
-        (row) => atLeast(row.waitingDeliveries, row.cappedCounts.includes('waitingDeliveries')),
-        'number',
-      ],
+      ['Waiting', (row) => figureOf(row, 'waitingDeliveries'), 'number'],
       ['Portal', ({ tenantId, id }) => endpointButton(visit, tenantId, id), 'number'],
     ],
     ({ tenantId, id }) => `${tenantId}/${id}`,

@@ -14,7 +14,7 @@ import { type FormPlan, formPage } from '../forms/form-page.ts';
 import { TIME_RANGE } from '../forms/time-range.ts';
 import type { Page, Visit } from '../page.ts';
 import { type Content, html, withQuery } from '../ui/html.ts';
-import { banner, count, counted, hiddenInputs } from '../ui/parts.ts';
+import { banner, count, counted, figures, hiddenInputs, plainCard } from '../ui/parts.ts';
 import { exactly } from '../ui/times.ts';
 
 type Outage = z.output<typeof outageRecovery>;
@@ -58,11 +58,6 @@ function preview(outage: Outage, totals: OutageTotals): Content {
     const why = `No endpoint that failed ${times} is still off by failures or owed anything, other than those that are being recovered.`;
     return banner('quiet', 'There is nothing to recover', why);
   }
-  const figures = [
-    ['Endpoints to switch on', totals.switchedOn],
-    ['Owed events to send', totals.events],
-    ['Retries to bring forward', totals.retries],
-  ] as const;
   return [
     banner(
       'info',
@@ -70,7 +65,13 @@ function preview(outage: Outage, totals: OutageTotals): Content {
       `They had failures in the time ${times}. Nothing has been changed yet.`,
       html`<button class="button small" formmethod="get">Preview again</button>`,
     ),
-    html`<div class="card"><dl class="figures">${figures.map(([label, figure]) => html`<div><dt>${label}</dt><dd>${count(figure)}</dd></div>`)}</dl></div>`,
+    plainCard(
+      figures([
+        ['Endpoints to switch on', count(totals.switchedOn)],
+        ['Owed events to send', count(totals.events)],
+        ['Retries to bring forward', count(totals.retries)],
+      ]),
+    ),
     hiddenInputs([['previewed', timesOf(outage)]]),
   ];
 }

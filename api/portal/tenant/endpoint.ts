@@ -14,9 +14,11 @@ import {
   count,
   emptyState,
   facts,
+  figures,
   linkButton,
   live,
   NONE,
+  plainCard,
   postButton,
 } from '../ui/parts.ts';
 import { moment } from '../ui/times.ts';
@@ -37,11 +39,16 @@ function health(endpoint: EndpointView, hours: Hour[]): Html {
   const { succeeded, failed } = totals(hours);
   // Rounded down, so that 100% means no failure at all.
   const rate = succeeded + failed ? `${Math.floor((1000 * succeeded) / (succeeded + failed)) / 10}%` : NONE;
-  const figure = (label: string, value: Content): Html => html`<div><dt>${label}</dt><dd>${value}</dd></div>`;
-  return html`<div class="card"><dl class="figures">
-    ${figure('Succeeded, last 24 h', count(succeeded))}${figure('Failed, last 24 h', count(failed))}${figure('Success rate', rate)}
-    ${figure('Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit}</small>`)}${figure('Waiting', figureOf(endpoint, 'waitingDeliveries'))}
-  </dl>${chart(hours)}</div>`;
+  return plainCard([
+    figures([
+      ['Succeeded, last 24 h', count(succeeded)],
+      ['Failed, last 24 h', count(failed)],
+      ['Success rate', rate],
+      ['Failures in a row', html`${consecutiveFailures} <small>of ${failureLimit}</small>`],
+      ['Waiting', figureOf(endpoint, 'waitingDeliveries')],
+    ]),
+    chart(hours),
+  ]);
 }
 
 async function settings(visit: TenantVisit, endpoint: EndpointView): Promise<Content> {
@@ -77,9 +84,16 @@ function management(href: string, endpoint: EndpointView): Html {
   const backlog = html`<div class="padded stack">
     <p class="soft">Queue what it is still owed, send a time range once more, or give up what is waiting.</p>
     <div class="actions">${linkButton(`${href}/recover`, 'Recover events')}${linkButton(`${href}/replay`, 'Replay a range')}${linkButton(`${href}/abandon`, 'Abandon waiting')}</div></div>`;
+  const switches = endpoint.isActive
+    ? postButton(`${href}/switch-off`, 'Switch off')
+    : [
+        postButton(`${href}/switch-on`, 'Switch on only'),
+        // Otherwise a probe, or the operator's recovery from an outage, may switch it on.
+        endpoint.disabledBy === 'failures' && postButton(`${href}/switch-off`, 'Keep it off'),
+      ];
   const stop = html`<div class="padded stack">
     <p class="soft">While it is off, new events are ${endpoint.ordered ? 'queued, as it delivers in order' : 'only noted, and can be recovered'}. Deleting is for good.</p>
-    <div class="actions">${live('switch', endpoint.isActive ? postButton(`${href}/switch-off`, 'Switch off') : postButton(`${href}/switch-on`, 'Switch on only'))}${linkButton(`${href}/delete`, 'Delete')}</div></div>`;
+    <div class="actions">${live('switch', html`<div class="actions">${switches}</div>`)}${linkButton(`${href}/delete`, 'Delete')}</div></div>`;
   return html`<div class="stack">${!endpoint.sourceId && card('Signing secret', secret)}${card('Backlog', backlog)}${card('Stop sending', stop)}</div>`;
 }
 

@@ -4,7 +4,6 @@ import { sendEvent } from '../../../src/endpoints/send-event.ts';
 import { PUBLISHED } from '../../../src/engine/engine.ts';
 import { conflict } from '../../../src/errors/refusal.ts';
 import { eventQuery, listEvents } from '../../../src/events/find-events.ts';
-import { PING_TYPE } from '../../../src/events/ping-event.ts';
 import { parseInput } from '../../../src/input/parse-input.ts';
 import { identifier, text } from '../../../src/input/text.ts';
 import { type EventView, showEvents } from '../../../src/log/event-view.ts';
@@ -31,7 +30,7 @@ import {
 } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment } from '../ui/times.ts';
-import { offOrOnNow } from '../words/endpoint-words.ts';
+import { missedWords } from '../words/endpoint-words.ts';
 import { deliveryTable } from './delivery-log.ts';
 import { afterPress, endpointLink, endpointNames, sourceLink } from './endpoint-parts.ts';
 import { SOUGHT_TEXT, typeFilter } from './log-filters.ts';
@@ -119,12 +118,10 @@ async function showEvent(visit: TenantVisit): Promise<View> {
   const event = await traceEvent(db, tenant, id, await findSourceKey(db, sourceId));
   const endpoints = await endpointNames(visit);
   const sourceKey = (await findSourceKey(db, event.sourceId ?? undefined)) ?? PUBLISHED;
-  const isPing = sourceKey === PUBLISHED && event.type === PING_TYPE;
-  const otherEndpoints = isPing ? [] : event.otherEndpoints;
-  const deliveries = event.deliveries.map((delivery) => ({ ...delivery, isPing }));
+  const { deliveries, otherEndpoints } = event;
   const whyNot = (other: (typeof otherEndpoints)[number]): string =>
     other.reason === 'off' && !event.erased
-      ? `It was off when the event arrived. ${offOrOnNow(endpoints.destination(other)?.isActive ?? false)} Recovering it queues the event.`
+      ? missedWords(endpoints.destination(other)?.isActive ?? false)
       : plainWords(other.message);
   const which = { eventId: id, ...(event.sourceId && { eventSourceId: event.sourceId }) };
   const others = table(

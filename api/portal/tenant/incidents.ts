@@ -3,11 +3,11 @@ import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { listing } from '../listing.ts';
 import { type Page, READ } from '../page.ts';
 import { type Html, html } from '../ui/html.ts';
-import { whatHappened } from '../ui/incident-words.ts';
 import { badge, emptyState, live, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { relative, roughly } from '../ui/times.ts';
 import { offOrOnNow } from '../words/endpoint-words.ts';
+import { whatHappened } from '../words/incident-words.ts';
 import { endpointLink, endpointNames } from './endpoint-parts.ts';
 
 export const incidentsPage: Page = {

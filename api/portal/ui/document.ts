@@ -66,14 +66,15 @@ export function framedPage(frame: Frame, view: View): Html {
     ${view.up && html`<a class="up" href="${view.up[1]}">${icon('back')}<bdi>${view.up[0]}</bdi></a>`}
     <div class="heading">
       <div>
-        <div class="title"><h1>${view.title}</h1>${view.badge && html`<span id="title-badge" data-live>${view.badge}</span>`}</div>
+        <div class="title"><h1 id="title" data-live>${view.title}</h1>${view.badge && html`<span id="title-badge" data-live>${view.badge}</span>`}</div>
         ${view.lead && html`<p class="lead">${view.lead}</p>`}
       </div>
       <label class="choice refreshing scripted"><input type="checkbox" id="refreshing" autocomplete="off" checked> Refresh by itself</label>
       ${view.actions && html`<div class="actions">${view.actions}</div>`}
     </div>
     <div id="stale" role="alert" hidden>${banner('warn', 'This page is out of date', html`It shows what was so at <time></time>, and catches up as soon as it can.`)}</div>
-    ${frame.standing}${flash && showNotice(flash)}${view.body}
+    <section id="standing" data-live ${!frame.standing && 'hidden'}>${frame.standing}</section>
+    ${flash && showNotice(flash)}${view.body}
   </main>
 </div>
 <div id="announcer" class="unseen" role="status"></div>`,

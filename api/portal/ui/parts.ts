@@ -16,6 +16,9 @@ export const NONE = '–';
 
 export const count = (amount: number): string => amount.toLocaleString('en');
 
+/** With a plus if the counting stopped there. */
+export const atLeast = (amount: number, isCapped: boolean): string => count(amount) + (isCapped ? '+' : '');
+
 export const counted = (amount: number, one: string, many = `${one}s`): string =>
   `${count(amount)} ${amount === 1 ? one : many}`;
 
@@ -39,6 +42,10 @@ export function plainCard(body: Content): Html {
 
 export function emptyState(picture: IconName, title: string, advice: Content, action?: Content): Html {
   return html`<div class="empty"><span>${icon(picture)}</span><strong>${title}</strong><p>${advice}</p>${action}</div>`;
+}
+
+export function figures(rows: [label: string, value: Content][]): Html {
+  return html`<dl class="figures">${rows.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`;
 }
 
 /** A row whose value is false, null or undefined is left out. */

@@ -1,31 +1,48 @@
 import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
 import { type Content, html } from '../ui/html.ts';
-import { count, counted } from '../ui/parts.ts';
+import { atLeast, counted } from '../ui/parts.ts';
 import { moment, relative } from '../ui/times.ts';
-import { type Label, listed, type Notice, OBSTACLES, obstaclesOf, WHY_HELD } from './standing.ts';
+import {
+  type Label,
+  listed,
+  type Notice,
+  OBSTACLES,
+  obstaclesOf,
+  type Standing,
+  WHY_HELD,
+} from './standing.ts';
 
 export type EndpointState = EndpointView & { sourceDeleted: boolean };
 export type EndpointOffer = 'switch-on-and-recover' | 'recover-owed' | 'recover' | 'unpause';
 type Count = EndpointView['cappedCounts'][number];
 type MaybeNotice = Notice<EndpointOffer> | false | null;
 
-/** With a plus if it means "at least". */
-export const figureOf = (endpoint: EndpointView, name: Count): string =>
-  count(endpoint[name]) + (endpoint.cappedCounts.includes(name) ? '+' : '');
+export const figureOf = (endpoint: Pick<EndpointView, Count | 'cappedCounts'>, name: Count): string =>
+  atLeast(endpoint[name], endpoint.cappedCounts.includes(name));
 
 function amountOf(endpoint: EndpointView, name: Count, one = 'event', many = 'events'): string {
   const figure = figureOf(endpoint, name);
   return `${figure} ${figure === '1' ? one : many}`;
 }
 
-export function endpointLabel(endpoint: EndpointState): Label {
-  const [obstacle] = obstaclesOf(endpoint);
-  if (obstacle) return OBSTACLES[obstacle];
-  if (endpoint.consecutiveFailures > 0) return ['warn', 'Failing', 'warning'];
-  if (endpoint.recovering) return ['info', 'Recovering', 'replay'];
-  if (endpoint.replaying) return ['info', 'Replaying', 'replay'];
-  return endpoint.sourceDeleted ? ['quiet', 'No source', 'inbox'] : ['good', 'Active', 'check'];
+type Labelled = Standing &
+  Pick<EndpointState, 'consecutiveFailures' | 'recovering'> &
+  Partial<Pick<EndpointState, 'replaying' | 'sourceDeleted'>>;
+
+/** All that is true of it, the most telling first. */
+export function endpointLabels(endpoint: Labelled): [Label, ...Label[]] {
+  const labels: (Label | false | undefined)[] = [
+    ...obstaclesOf(endpoint).map((obstacle) => OBSTACLES[obstacle]),
+    endpoint.isActive && endpoint.consecutiveFailures > 0 && ['warn', 'Failing', 'warning'],
+    endpoint.recovering && ['info', 'Recovering', 'replay'],
+    endpoint.replaying && ['info', 'Replaying', 'replay'],
+    endpoint.sourceDeleted && ['quiet', 'No source', 'inbox'],
+  ];
+  const [first = ['good', 'Active', 'check'], ...others] = labels.filter((label) => !!label);
+  return [first, ...others];
 }
+
+export const endpointLabel = (endpoint: Labelled): Label => endpointLabels(endpoint)[0];
 
 /** Empty if it is owed nothing. */
 function whatIsOwed(endpoint: EndpointState): string {
@@ -129,3 +146,9 @@ export function endpointRemarks(endpoint: EndpointState): [subject: string, text
 
 /** Follows a sentence about a time when it was off. */
 export const offOrOnNow = (isActive: boolean): string => (isActive ? 'It is on again.' : 'It is off now.');
+
+/** Why an endpoint has no delivery of an event that it is owed. */
+export function missedWords(isActive?: boolean): string {
+  const now = isActive === undefined ? '' : ` ${offOrOnNow(isActive)}`;
+  return `It was off when the event arrived.${now} Recovering it queues the event.`;
+}

@@ -1,4 +1,5 @@
 // Every badge, banner, timeline and flash takes its words from this folder, whose functions read nothing.
+import type { WaitingReason } from '../../../src/log/backlog.ts';
 import { GATE_REASONS } from '../../../src/log/gate-reasons.ts';
 import type { Content } from '../ui/html.ts';
 import type { IconName } from '../ui/icons.ts';
@@ -31,6 +32,16 @@ export const OBSTACLES: Record<Obstacle, Label> = {
   off: ['bad', 'Off', 'cross'],
   paused: ['quiet', 'Paused', 'pause'],
   held: ['info', 'On hold', 'clock'],
+};
+
+/** Why an endpoint has a backlog, for the operator. */
+export const WAITING_REASONS: Record<WaitingReason, Label> = {
+  ...OBSTACLES,
+  own_trouble: ['bad', 'Our own trouble', 'warning'],
+  retrying: ['warn', 'Retrying', 'replay'],
+  rate_limited: ['info', 'Rate limit', 'clock'],
+  at_concurrency: ['info', 'At its concurrency', 'clock'],
+  waiting_for_worker: ['bad', 'Waiting for a worker', 'clock'],
 };
 
 export const WHY_HELD = 'Your server answered 429 and asked us to wait.';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { addSource, OTHER_SECRET } from '../../sources/sender.ts';
 import { addAttempt } from '../../support/add-attempt.ts';
+import { setGate } from '../../support/engine.ts';
 import { enterPortal } from '../portal-kit.ts';
 import { platform } from './platform.ts';
 
@@ -27,6 +28,14 @@ test('buttons say what still waits, and an old Recover switches nothing on', asy
   expect([ping.includes('Ping again'), ping.includes('/replay')]).toEqual([true, false]);
   await tenant.delete(endpoint.path);
   expect((await portal.get('/deliveries')).text).toContain(`${endpoint.url} (deleted)`);
+});
+
+test('an owner can keep off what failures have switched off', async () => {
+  const { endpoint, portal, press, path } = await setUp({ isActive: false });
+  await setGate(platform, endpoint, `disabled_by = 'failures'`);
+  expect((await portal.get(path)).text).toContain('>Keep it off<');
+  expect(await press(`${path}/switch-off`)).not.toContain('>Keep it off<');
+  expect(await endpoint.read()).toMatchObject({ isActive: false, disabledBy: 'owner' });
 });
 
 test('an overlap shows, and a rotation that would end it asks first', async () => {
