@@ -107,6 +107,8 @@ export type EventTrace = {
     /** As it is now, or was when the endpoint was deleted. */
     endpointUrl: string | null;
     endpointDeleted: boolean;
+    /** Where its last attempt went, if that is known. */
+    lastAttemptUrl: string | null;
     isPing: boolean;
     /** Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint. */
     waitingReason: 'suspended' | 'off' | 'paused' | 'held' | null;
@@ -1309,6 +1311,8 @@ export type FindEventResult = {
     /** As it is now, or was when the endpoint was deleted. */
     endpointUrl: string | null;
     endpointDeleted: boolean;
+    /** Where its last attempt went, if that is known. */
+    lastAttemptUrl: string | null;
     isPing: boolean;
     /** Why a pending or failed delivery cannot go, if nothing is being sent to its endpoint. */
     waitingReason: 'suspended' | 'off' | 'paused' | 'held' | null;

@@ -8,6 +8,9 @@ export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 export const OWN_TROUBLE =
   'Trouble on our side kept this from being sent, so it will be tried again, with no attempt used up.';
 
+const ATTEMPT_URL = `(
+  select template ->> 'url' from request_templates where endpoint_key = a.endpoint_key and digest = a.template_digest)`;
+
 /** A delivery as the log shows it: its own row, its lease, and its last attempt since it was queued. */
 export const LoggedDelivery = defineEntity({
   name: 'LoggedDelivery',
@@ -20,7 +23,7 @@ export const LoggedDelivery = defineEntity({
       case when o.lease is not null then 'delivering' else d.status end as status,
       case when o.lease is null then d.next_attempt_at end as next_attempt_at,
       a.response_status, a.response_body, case when o.own_troubles > 0 then '${OWN_TROUBLE}' else a.error end as last_error,
-      a.started_at + a.duration_ms * interval '1 ms' as last_attempt_at
+      a.started_at + a.duration_ms * interval '1 ms' as last_attempt_at, ${ATTEMPT_URL} as last_attempt_url
     from deliveries d
     left join lateral (select id, url, deleted_at from endpoints where key = d.endpoint_key limit 1) e on true
     left join lateral (select lease, own_troubles from open_deliveries where delivery_id = d.id limit 1) o on true
@@ -48,6 +51,7 @@ export const LoggedDelivery = defineEntity({
     responseBody: p.text().nullable(),
     lastError: p.text().nullable(),
     lastAttemptAt: p.datetime().nullable(),
+    lastAttemptUrl: p.text().nullable(),
     nextAttemptAt: p.datetime().nullable(),
     createdAt: p.datetime(),
     receivedAt: p.datetime(),
@@ -81,7 +85,7 @@ export const Attempt = defineEntity({
     select delivery_id, key, number, probe, started_at, duration_ms, address, response_status, response_body,
       response_cut, error, ${REQUEST_STATE} as request,
       case when probe then 'probe' when number > 1 then 'retry' else set_cause end as cause,
-      (select template ->> 'url' from request_templates where endpoint_key = a.endpoint_key and digest = a.template_digest) as url
+      ${ATTEMPT_URL} as url
     from attempts a`,
   properties: {
     deliveryId: p.uuid(),

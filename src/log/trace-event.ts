@@ -12,6 +12,7 @@ import { GATE_REASON, GATE_REASONS } from './gate-reasons.ts';
 const tracedDelivery = deliveryView.extend({
   endpointUrl: z.string().nullable().describe('As it is now, or was when the endpoint was deleted.'),
   endpointDeleted: z.boolean(),
+  lastAttemptUrl: z.string().nullable().describe('Where its last attempt went, if that is known.'),
   isPing: z.boolean(),
   waitingReason: z
     .enum(GATE_REASONS)
@@ -86,6 +87,7 @@ async function traceDeliveries(
     ...showDelivery(delivery),
     endpointUrl: delivery.endpointUrl ?? null,
     endpointDeleted: delivery.endpointDeleted,
+    lastAttemptUrl: delivery.lastAttemptUrl ?? null,
     isPing: delivery.isPing,
     waitingReason: waits(delivery) ? reasonOf(delivery) : null,
   }));

@@ -13,6 +13,7 @@ import { type Content, type Html, html, withQuery } from '../ui/html.ts';
 import { badge, card, count, emptyState, facts, linkButton, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment } from '../ui/times.ts';
+import { sentElsewhere } from '../words/delivery-words.ts';
 import { missedWords } from '../words/endpoint-words.ts';
 import { endpointButton, endpointCell, ownerLink, reasonBadge } from './endpoint-rows.ts';
 import { portalButton } from './open-portal.ts';
@@ -28,7 +29,9 @@ async function eventCard(visit: Visit, tenant: NamedTenant, id: string, origin: 
   const fates = [
     ...event.deliveries.map((delivery) => ({
       url: delivery.endpointUrl,
-      note: delivery.status !== 'delivered' && delivery.lastError,
+      note: [delivery.status !== 'delivered' && delivery.lastError, sentElsewhere(delivery)]
+        .filter(Boolean)
+        .join(' '),
       badges: [
         statusBadge(delivery.status),
         delivery.waitingReason && reasonBadge(delivery.waitingReason),

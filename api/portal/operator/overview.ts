@@ -25,7 +25,7 @@ import {
 } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment, relative } from '../ui/times.ts';
-import { endpointLabels, figureOf } from '../words/endpoint-words.ts';
+import { endpointLabels, figureOf, KEPT_OFF_BY } from '../words/endpoint-words.ts';
 import { backlogCard } from './backlog.ts';
 import { endpointButton, endpointCell, ownerLink } from './endpoint-rows.ts';
 import { recoveryHref } from './recover.ts';
@@ -71,12 +71,12 @@ function stateBadges(endpoint: AdminEndpointView): Html {
 }
 
 function whyInTrouble({
-  isActive,
+  disabledBy,
   disabledReason,
   consecutiveFailures,
   lastError,
 }: AdminEndpointView): Content {
-  if (!isActive) return disabledReason && plainWords(disabledReason);
+  if (disabledBy) return `${plainWords(disabledReason ?? '')} ${KEPT_OFF_BY[disabledBy]}`;
   return consecutiveFailures > 0 && `${counted(consecutiveFailures, 'failure')} in a row. ${lastError ?? ''}`;
 }
 

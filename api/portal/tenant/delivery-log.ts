@@ -4,11 +4,17 @@ import { type Choice, input, select } from '../forms/controls.ts';
 import { TIME_RANGE } from '../forms/time-range.ts';
 import { listing } from '../listing.ts';
 import { type Page, READ, type TenantVisit } from '../page.ts';
-import { type Html, html } from '../ui/html.ts';
+import { type Content, type Html, html } from '../ui/html.ts';
 import { badge, brief, counted, emptyState, live, NONE, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { age, moment, relative } from '../ui/times.ts';
-import { type DeliveryState, type Destination, STATUS_LABELS, whyItWaits } from '../words/delivery-words.ts';
+import {
+  type DeliveryState,
+  type Destination,
+  STATUS_LABELS,
+  sentElsewhere,
+  whyItWaits,
+} from '../words/delivery-words.ts';
 import { type Addressed, endpointNames, endpointText } from './endpoint-parts.ts';
 import { SOUGHT_TEXT, typeFilter } from './log-filters.ts';
 
@@ -20,6 +26,7 @@ interface Row extends DeliveryState, Addressed {
   eventType: string;
   attemptCount: number;
   responseStatus?: number | null | undefined;
+  lastAttemptUrl?: string | null | undefined;
   createdAt: Date;
   /** Its event's. From and Until mean this time. */
   receivedAt: Date;
@@ -34,6 +41,11 @@ function times({ receivedAt, createdAt }: Row): Html {
 function answer({ responseStatus, lastError, attemptCount }: Row): Html {
   const status = responseStatus ?? (lastError && lastError !== OWN_TROUBLE ? 'None' : NONE);
   return html`<span title="${lastError}">${status}</span><small>${counted(attemptCount, 'attempt')}</small>`;
+}
+
+function moved(row: Row): Content {
+  const words = sentElsewhere(row);
+  return words && html`<small class="wrapping" title="${words}">${brief(words, 100)}</small>`;
 }
 
 /** `wide` is the column that takes the spare width. */
@@ -56,7 +68,7 @@ export function deliveryTable(
     [
       ['Status', state],
       ['Event', event],
-      [wide, detail, 'main'],
+      [wide, (row) => [detail(row), moved(row)], 'main'],
       ['Answer', answer, 'number'],
       ['Received', times, 'number'],
     ],

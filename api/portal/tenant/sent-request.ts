@@ -50,7 +50,7 @@ function requestCards(visit: TenantVisit, attempt: Attempt, { headers, body }: S
   return [
     card('Headers', [
       codeBlock(lines),
-      note('The values of signatures and of your own headers are never stored.'),
+      note('The log keeps no signature, and no value of your own headers.'),
     ]),
     card('Body', bodyBlock(visit, body), download),
   ];

@@ -143,3 +143,11 @@ export function cutNote({ responseCut, responseBody }: Attempt): string | undefi
     ? 'This may be only the start of the answer.'
     : undefined;
 }
+
+/** A row names its endpoint by the URL that it has now, which need not be where the delivery went. */
+export function sentElsewhere({
+  endpointUrl,
+  lastAttemptUrl,
+}: Partial<Record<'endpointUrl' | 'lastAttemptUrl', string | null | undefined>>): string | null {
+  return lastAttemptUrl && lastAttemptUrl !== endpointUrl ? `Last sent to ${lastAttemptUrl}` : null;
+}

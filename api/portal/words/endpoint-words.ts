@@ -144,6 +144,9 @@ export function endpointRemarks(endpoint: EndpointState): [subject: string, text
   return remarks;
 }
 
+/** For the operator. Its reason may be older than the last word on it, which is what a recovery goes by. */
+export const KEPT_OFF_BY = { owner: 'Its owner keeps it off.', gone: 'A 410 keeps it off.', failures: '' };
+
 /** Follows a sentence about a time when it was off. */
 export const offOrOnNow = (isActive: boolean): string => (isActive ? 'It is on again.' : 'It is off now.');
 

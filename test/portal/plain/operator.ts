@@ -33,7 +33,9 @@ describe("the operator's pages", () => {
     expect(wordsOf(overview)).toContain(
       '26 endpoints of 2 organizations were switched off by failures The first on 31 Jan 2020, 03:09:40 UTC',
     );
-    expect(wordsOf(overview)).toMatch(/Fjord \S+shop=own .*? Off .*? UTC 1 0 Open endpoint/);
+    expect(wordsOf(overview)).toMatch(
+      /Fjord \S+shop=own .*? Its owner keeps it off. Off .*? UTC 1 0 Open endpoint/,
+    );
     const both = wordsOf(overview) + wordsOf(await click(overview, 'Next page'));
     expect(both.match(/shop=\d+/g).toSorted()).toEqual(failed.map((_, n) => `shop=${n}`).toSorted());
     expect(wordsOf(await operator.get('?state=owed'))).toContain('shop=own');

@@ -39,7 +39,9 @@ test.concurrent("an order number leads through a long search to the request and 
   await see(page, 'The search has reached the end.');
   expect(await page.locator('tbody tr').count()).toBe(2);
   expect(await page.locator('div[data-live]').count()).toBe(0);
-  await page.locator('tr', { hasText: order.id }).getByRole('link').click();
+  const row = page.locator('tr', { hasText: order.id });
+  expect(await row.locator('.main small').innerText()).toBe(`Last sent to ${receiver.url}`);
+  await row.getByRole('link').click();
   await follow(page, 'See the request');
   await see(page, 'This is only the start of the answer');
   expect(await page.locator('.facts code').innerText()).toBe(receiver.url);
