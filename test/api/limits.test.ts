@@ -57,7 +57,9 @@ test('clients begin to drip their headers and their body', async () => {
     (start) => {
       const { socket, answer } = open(start);
       const dripping = setInterval(() => socket.write(' '), 500);
-      return answer.finally(() => clearInterval(dripping));
+      // A drip that crosses the answer fails, and Node then drops the socket unread.
+      const orError = (text) => text || socket.errored?.code;
+      return answer.then(orError).finally(() => clearInterval(dripping));
     },
   );
   expect(await refusal(tenant.post('/v1/events', eventWith(1)))).toBe('202');
@@ -189,6 +191,7 @@ test('a small batch that reuses the ids of 300 large events is refused without r
 });
 
 test('the dripping clients are cut off, and the API lives', async () => {
-  for (const answer of await Promise.all(drips)) expect(answer).toMatch(/^HTTP\/1.1 408 /);
+  for (const answer of await Promise.all(drips))
+    expect(answer).toMatch(/^(HTTP\/1.1 408 |EPIPE$|ECONNRESET$)/);
   expect(await refusal((await createTenant()).post('/v1/events', eventWith(1)))).toBe('202');
 });

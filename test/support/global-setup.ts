@@ -20,17 +20,12 @@ declare module 'vitest' {
 
 const given = (url?: string) => (url ? { url, stop: async () => {} } : undefined);
 
-/** Node has a cache for each set of V8's flags. These are none, a small API's, and those of the launcher's worker. */
-const CACHED_FLAGS = ['', '--max-old-space-size=256', '--max-semi-space-size=32'];
-
 /** Halves the start of each process. Node writes the cache at a clean exit, and most of them are killed. */
 function fillCompileCache() {
   const cwd = join(import.meta.dirname, '../..');
   process.env.NODE_COMPILE_CACHE = join(cwd, 'node_modules/.cache/node');
   const args = ['--eval', "import('./api/start-api.ts'); import('./workers/start-worker.ts')"];
-  const fill = (NODE_OPTIONS: string) =>
-    promisify(execFile)(process.execPath, args, { cwd, env: { ...process.env, NODE_OPTIONS } });
-  return Promise.all(CACHED_FLAGS.map(fill));
+  return promisify(execFile)(process.execPath, args, { cwd });
 }
 
 /** Gives each run servers and certificates of its own, so that runs may overlap. */
