@@ -21,7 +21,7 @@ export default defineConfig({
     testTimeout: 150_000,
     hookTimeout: 150_000,
     // Most looks are calls to the API, and take their CPU from what the test waits for.
-    expect: { poll: { timeout: 30_000, interval: 100 } },
+    expect: { poll: { timeout: 30_000, interval: 200 } },
     // More files than a small machine has cores, because most tests wait on servers.
     maxWorkers: 5,
     sequence: { sequencer: LongFilesFirst },

@@ -114,7 +114,7 @@ export async function createTenant(platform, { environment = 'test', organizatio
         expect(found ?? 'no delivery').toMatchObject({ eventId, ...expected });
         return found;
       };
-      return vi.waitFor(newest, { timeout: 30_000, interval: 120 });
+      return vi.waitFor(newest, { timeout: 30_000, interval: 200 });
     },
   };
   return tenant;

@@ -10,7 +10,7 @@ export function eventually(read, expected, timeout = 30_000) {
     else expect(value).toBe(expected);
     return value;
   };
-  return vi.waitFor(check, { timeout, interval: 150 });
+  return vi.waitFor(check, { timeout, interval: 200 });
 }
 
 /** An answer that is held back until `release(status)`. */

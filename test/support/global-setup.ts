@@ -37,8 +37,14 @@ export default async function setUp(project: TestProject) {
     given(process.env.TEST_DATABASE_URL) ??
       startLocalPostgres({
         folder: join(folder, 'postgres'),
-        // This server never outlives the run, so its writes need not reach the disk.
-        settings: { max_connections: 300, fsync: 'off' },
+        // This server never outlives the run, so its writes need not reach the disk, nor its copied databases the log.
+        settings: {
+          max_connections: 300,
+          fsync: 'off',
+          full_page_writes: 'off',
+          wal_level: 'minimal',
+          max_wal_senders: 0,
+        },
       }),
     given(process.env.TEST_REDIS_URL) ??
       startLocalRedis({ folder: join(folder, 'redis'), settings: { databases: 256, appendonly: 'no' } }),
