@@ -16,6 +16,7 @@ import type { Page, Visit } from '../page.ts';
 import { type Content, html, withQuery } from '../ui/html.ts';
 import { banner, count, counted, figures, hiddenInputs, plainCard } from '../ui/parts.ts';
 import { exactly } from '../ui/times.ts';
+import { listed } from '../words/standing.ts';
 
 type Outage = z.output<typeof outageRecovery>;
 
@@ -83,8 +84,8 @@ function whatStarted(totals: OutageTotals): string {
     totals.switchedOn > 0 && `switch on ${counted(totals.switchedOn, 'endpoint')}`,
     totals.events > 0 && `queue ${counted(totals.events, 'owed event')}`,
     totals.retries > 0 && `bring forward ${counted(totals.retries, 'retry', 'retries')}`,
-  ].filter((part) => part !== false);
-  return `Recovery has started for ${whose(totals)}, to ${new Intl.ListFormat('en-GB').format(work)}.`;
+  ];
+  return `Recovery has started for ${whose(totals)}, to ${listed(work)}.`;
 }
 
 /** Its button recovers only for the times that the page has previewed. With any others it previews those. */

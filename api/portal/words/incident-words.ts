@@ -1,3 +1,5 @@
+import { listed } from './standing.ts';
+
 const WORDS = {
   failing: 'kept failing',
   abandoned: 'had a delivery abandoned',
@@ -5,5 +7,5 @@ const WORDS = {
 };
 
 export function whatHappened(troubles: (keyof typeof WORDS)[]): string {
-  return `It ${new Intl.ListFormat('en-GB').format(troubles.map((trouble) => WORDS[trouble]))}.`;
+  return `It ${listed(troubles.map((trouble) => WORDS[trouble]))}.`;
 }
