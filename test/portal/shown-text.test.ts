@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { failureMeter } from '../../api/portal/ui/chart.ts';
 import { indentJson } from '../../api/portal/ui/json-view.ts';
 import { roughly } from '../../api/portal/ui/times.ts';
 import { Mistyped } from '../../src/errors/mistyped.ts';
@@ -125,4 +126,16 @@ test('a rough time is never far off', () => {
     '1 d',
     '1 d 23 h',
   ]);
+});
+
+test.for([
+  [3, 10, 3, 10],
+  [0, 1_000_000, 0, 20],
+  [1, 1_000_000, 1, 20],
+  [500_000, 1_000_000, 10, 20],
+  [999_999, 1_000_000, 19, 20],
+  [25, 20, 20, 20],
+])('the meter for %i failures of %i fills %i of %i marks', ([failures, limit, filled, marks]) => {
+  const meter = String(failureMeter(failures, limit));
+  expect([meter.split('"failed"').length - 1, meter.split('<rect').length - 1]).toEqual([filled, marks]);
 });

@@ -6,6 +6,8 @@ const STEP = 10;
 const HEIGHT = 100;
 /** One failure among a million successes must still show. */
 const LEAST_HEIGHT = 4;
+/** A profile may allow a million failures. */
+const MOST_MARKS = 20;
 
 const clock = ({ start }: Hour): string => start.toISOString().slice(11, 16);
 
@@ -46,11 +48,14 @@ export function chart(hours: Hour[]): Html {
   </figure>`;
 }
 
+/** It is empty only with no failure, and full only at the limit. */
 export function failureMeter(failures: number, limit: number): Html {
+  const length = Math.min(limit, MOST_MARKS);
+  const filled = failures && Math.max(1, Math.floor((failures * length) / limit));
   const marks = Array.from(
-    { length: limit },
+    { length },
     (_, index) =>
-      html`<rect class="${index < failures ? 'failed' : 'idle'}" x="${index * 5}" width="3.5" height="8"/>`,
+      html`<rect class="${index < filled ? 'failed' : 'idle'}" x="${index * 5}" width="3.5" height="8"/>`,
   );
-  return html`<svg class="meter" viewBox="0 0 ${limit * 5} 8" preserveAspectRatio="none" aria-hidden="true">${marks}</svg>`;
+  return html`<svg class="meter" viewBox="0 0 ${length * 5} 8" preserveAspectRatio="none" aria-hidden="true">${marks}</svg>`;
 }
