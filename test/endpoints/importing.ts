@@ -210,6 +210,25 @@ describe('importing', () => {
     expect(outcomes(answer)).toEqual(['matched', 'invalid environment']);
   });
 
+  test('a file that names a tenant both ways has its repeat found, in a dry run too', async () => {
+    const externalId = newName();
+    const { tenants } = await succeed(
+      platform.admin.post('/v1/admin/organizations', { name: 'Both', externalId }),
+    );
+    // Enough rows between the two to fill a call. With no secret, they are refused.
+    const between = Array.from({ length: 130 }, () => rowOf(newName(), 'a', { secret: undefined }));
+    const byTenant = rowOf(undefined, 'a', { tenantId: tenants.live, secret: 'other' });
+    const file = [rowOf(externalId, 'a'), ...between, byTenant].map((row) => JSON.stringify(row)).join('\n');
+
+    for (const options of [['--dry-run'], []]) {
+      const { stdout, stderr } = await run(['import', '-', ...options], file);
+      expect(stdout).toMatch(/Endpoints (to create|created): 1\./);
+      expect(stderr).toContain(
+        'Line 132 (see line 1): An earlier row is for the same endpoint, and differs in secret.',
+      );
+    }
+  });
+
   test('names are looked up sixteen at a time', async () => {
     const db = await openDatabase(platform.settings.DATABASE_URL);
     onTestFinished(() => db.close());

@@ -1,3 +1,4 @@
+import type { Hookwright } from '../../../client/hookwright.ts';
 import { MAX_IMPORT_BYTES, MAX_IMPORT_ROWS } from '../../../src/endpoints/import/import-input.ts';
 import type { GoodRow } from './read-rows.ts';
 
@@ -11,16 +12,33 @@ export const NO_ROOM =
 
 const bytesOf = ({ text }: GoodRow): number => Buffer.byteLength(text) + 1;
 
-function organizationOf({ text }: GoodRow): string {
-  const { externalId, tenantId } = JSON.parse(text);
-  return JSON.stringify(externalId ?? [tenantId]);
+const ownerOf = ({ text }: GoodRow): { externalId?: unknown; tenantId?: unknown } => JSON.parse(text);
+
+/** By tenant id. Only a file that names some tenants one way and some the other needs them. */
+export async function fetchExternalIds(
+  client: Hookwright,
+  rows: GoodRow[],
+): Promise<Map<unknown, string | null>> {
+  const externalIds = new Map<unknown, string | null>();
+  const hasExternalId = (row: GoodRow): boolean => ownerOf(row).externalId !== undefined;
+  if (rows.every(hasExternalId) || !rows.some(hasExternalId)) return externalIds;
+  for await (const { externalId, tenants } of client.listOrganizations({ limit: 200 }))
+    externalIds.set(tenants.test, externalId).set(tenants.live, externalId);
+  return externalIds;
 }
 
 /**
  * An organization's rows go in one call. So calls can go side by side, and in a dry run, where one call leaves
  * nothing for the next to find, the server still sees repeats and a tenant that fills up.
  */
-export function batchesOf(rows: GoodRow[]): { batches: GoodRow[][]; leftOver: GoodRow[] } {
+export function batchesOf(
+  rows: GoodRow[],
+  externalIds = new Map<unknown, string | null>(),
+): { batches: GoodRow[][]; leftOver: GoodRow[] } {
+  const organizationOf = (row: GoodRow): string => {
+    const { externalId, tenantId } = ownerOf(row);
+    return JSON.stringify(externalId ?? externalIds.get(tenantId) ?? [tenantId]);
+  };
   const batches: { rows: GoodRow[]; bytes: number }[] = [];
   const leftOver: GoodRow[] = [];
   for (const own of Map.groupBy(rows, organizationOf).values()) {

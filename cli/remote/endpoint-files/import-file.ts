@@ -5,7 +5,7 @@ import { CommandError } from '../command-error.ts';
 import { barOf, clearProgress, showProgress } from '../progress.ts';
 import type { Remote } from '../remote-command.ts';
 import { stopSignal } from '../stop-signal.ts';
-import { batchesOf, NO_ROOM } from './batches.ts';
+import { batchesOf, fetchExternalIds, NO_ROOM } from './batches.ts';
 import { type LineResult, printReport, type Tally } from './import-report.ts';
 import { readImportFile } from './read-file.ts';
 import { type GoodRow, readRows } from './read-rows.ts';
@@ -44,14 +44,17 @@ function reportProgress({ output }: Remote, before: number, done: number, total:
 export async function importFile(remote: Remote, file: string, dryRun: boolean): Promise<void> {
   const { client, output } = remote;
   const rows = readRows(await readImportFile(file));
-  const { batches, leftOver } = batchesOf(rows.filter((row) => 'text' in row));
+  // A wrong address or token should be told at once, and not after the retries.
+  await client.importEndpoints({ endpoints: [], dryRun: true });
+
+  const good = rows.filter((row) => 'text' in row);
+  const { batches, leftOver } = batchesOf(good, await fetchExternalIds(client, good));
   const results = [
     ...rows.flatMap((row) => ('fault' in row ? refusedLine(row.line, 'invalid', row.fault) : [])),
     ...leftOver.map(({ line }) => refusedLine(line, 'too_large', NO_ROOM)),
   ];
   const tally: Tally = { dryRun, results, organizations: 0, left: 0 };
-  // A wrong address or token should be told at once, and not after the retries.
-  await client.importEndpoints({ endpoints: [], dryRun: true });
+
   const signal = stopSignal();
   let failure: Error | undefined;
 
