@@ -10,7 +10,7 @@ export async function checkPublicUrl(settings: Settings): Promise<Finding> {
   const warn = (text: string, cure: string): Finding => warning('public-url', text, cure);
   if (!settings.PUBLIC_URL) {
     return warn(
-      `PUBLIC_URL is not set, so portal links, sources' URLs and mail lead to ${url}.`,
+      `PUBLIC_URL is not set, so portal links and sources' URLs lead to ${url}.`,
       'Set it to where customers reach the API, on workers too.',
     );
   }
