@@ -1,8 +1,10 @@
 // The two commands that work either on PostgreSQL or through the API.
+
 import { RawJson } from '../client/hookwright.ts';
 import type { ImportOptions, ImportReport } from '../src/catalog/load-catalog.ts';
 import { SYSTEM } from '../src/context/context.ts';
 import { StartupError } from '../src/errors/startup-error.ts';
+import { counted } from '../src/input/words.ts';
 import { Output } from './remote/output.ts';
 import { runRemote } from './remote/run-remote.ts';
 import { catalogTypes } from './typescript/catalog-types.ts';
@@ -31,8 +33,6 @@ export async function runImport(
   });
 }
 
-const counted = ({ length }: unknown[]): string => `${length} event ${length === 1 ? 'type' : 'types'}`;
-
 async function printReport(output: Output, report: ImportReport, { dryRun }: ImportOptions): Promise<void> {
   if (output.json) return output.result('', report);
   const { types, warnings } = report;
@@ -47,8 +47,11 @@ async function printReport(output: Output, report: ImportReport, { dryRun }: Imp
     ({ nameFrom, dataFrom }) => `the name from ${nameFrom} and the data from ${dataFrom}`,
   );
   for (const line of [
-    `${dryRun ? 'Would load' : 'Loaded'} ${counted(types)}: ${names}`,
-    ...Array.from(readings, ([reading, read]) => `For ${counted(read)}, it takes ${reading}.`),
+    `${dryRun ? 'Would load' : 'Loaded'} ${counted(types.length, 'event type')}: ${names}`,
+    ...Array.from(
+      readings,
+      ([reading, read]) => `For ${counted(read.length, 'event type')}, it takes ${reading}.`,
+    ),
     ...(types.length > 0
       ? [`${dryRun ? 'Nothing was saved. There would be' : 'In all:'} ${effects.join(', ')}.`]
       : []),

@@ -68,16 +68,37 @@ function readBody(body: Uint8Array): unknown {
   }
 }
 
+/** Reading a definition takes longer than checking a signature. */
+const schemes = new Map<string, Scheme>();
+const MOST_SCHEMES = 100;
+
 function schemeOf({ profile = 'custas', brand = 'custas' }: WebhookRequest): Scheme {
   if (typeof profile === 'string' ? !isBuiltIn(profile) : !(profile?.headers && profile.signature?.signed)) {
     throw new TypeError(
       `profile must be one of ${BUILT_IN_NAMES.join(', ')}, or a definition with headers and a signature.`,
     );
   }
+  const key =
+    typeof profile === 'string'
+      ? `${profile} ${brand}`
+      : JSON.stringify([profile.headers, profile.signature, profile.separator]);
+  const kept = schemes.get(key);
+  if (kept) return kept;
+
   try {
-    return new Scheme(
-      typeof profile === 'string' ? builtInDefinition(profile, brand.toLowerCase()) : profile,
+    // A copy, since the caller may go on to change its own.
+    const scheme = new Scheme(
+      typeof profile === 'string'
+        ? builtInDefinition(profile, brand.toLowerCase())
+        : {
+            headers: { ...profile.headers },
+            signature: { ...profile.signature },
+            separator: profile.separator,
+          },
     );
+    if (schemes.size === MOST_SCHEMES) schemes.clear();
+    schemes.set(key, scheme);
+    return scheme;
   } catch (error) {
     throw error instanceof Refusal ? new TypeError(`In profile, ${error.message}`) : error;
   }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { openApiDocument } from '../api/openapi.ts';
 import type { Route } from '../api/route.ts';
+import { capitalized } from '../src/input/words.ts';
 import { type Schema, TypeWriter } from './type-writer.ts';
 
 const HEADER = '// Made from the route table by `npm run generate`. Do not edit.\n';
@@ -69,7 +70,7 @@ function methodFor(route: Route, types: TypeWriter): string {
   const { paths } = openApiDocument([route], '') as { paths: Record<string, Record<string, Operation>> };
   const { parameters, requestBody, responses } = Object.values(paths).flatMap(Object.values)[0] as Operation;
   const declare = (suffix: string, schema: Schema, io: 'input' | 'output'): string =>
-    `Api.${types.declare(route.name.replace(/^./, (first) => first.toUpperCase()) + suffix, schema, io)}`;
+    `Api.${types.declare(capitalized(route.name) + suffix, schema, io)}`;
 
   const params = route.path.match(/(?<=:)\w+/g) ?? [];
   const signature = params.map((name) => `${name}: string`);

@@ -1,5 +1,6 @@
 import { productName } from '../../src/branding/branding.ts';
 import { Shape } from '../../src/catalog/schemas/shape.ts';
+import { capitalized } from '../../src/input/words.ts';
 import type { OpenApiDocument } from '../openapi.ts';
 import type { Look } from '../portal/look.ts';
 import { htmlDocument, logo } from '../portal/ui/document.ts';
@@ -35,8 +36,7 @@ function audienceOf({ tags, description }: Call): (typeof AUDIENCES)[number] {
 
 /** The operator's calls are told apart by the next word of their path. */
 function subjectOf({ tags: [tag = ''], path }: Call): string {
-  const words = (tag === 'admin' ? String(path.split('/')[3]) : tag).replaceAll('-', ' ');
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalized((tag === 'admin' ? String(path.split('/')[3]) : tag).replaceAll('-', ' '));
 }
 
 function parameterFields({ parameters }: Call, place: string, title: string): Content {

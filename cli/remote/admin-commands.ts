@@ -5,6 +5,7 @@ import type {
   Overview,
   RecoverFromOutageInput,
 } from '../../client/hookwright.ts';
+import { counted, toSecond } from '../../src/input/words.ts';
 import { confirm } from './confirm.ts';
 import { moment } from './option-values.ts';
 import type { Columns } from './output.ts';
@@ -15,9 +16,6 @@ type State = ListEndpointsInStateQuery['state'];
 type RecoverOptions = RecoverFromOutageInput & { organization?: string; yes?: boolean };
 
 const STATES: State[] = ['off', 'failing', 'paused', 'owed'];
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-const toSecond = (time: string): string => `${time.slice(0, 19)}Z`;
 
 /** A count that stopped at a limit ends in `+`. */
 function shown<Name extends string>(

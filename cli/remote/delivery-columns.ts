@@ -1,8 +1,9 @@
 import type { Attempt, Delivery } from '../../client/hookwright.ts';
+import { toSecond } from '../../src/input/words.ts';
 import type { Columns } from './output.ts';
 
 export const DELIVERY_COLUMNS: Columns<Delivery> = {
-  TIME: ({ lastAttemptAt, createdAt }) => `${(lastAttemptAt ?? createdAt).slice(0, 19)}Z`,
+  TIME: ({ lastAttemptAt, createdAt }) => toSecond(lastAttemptAt ?? createdAt),
   DELIVERY: ({ id }) => id,
   // As wide as the longest, so that a followed log stays in line.
   STATUS: ({ status }) => status.padEnd('delivering'.length),

@@ -7,6 +7,7 @@ import type {
   ReplayEndpointInput,
   UpdateEndpointInput,
 } from '../../client/hookwright.ts';
+import { toSecond } from '../../src/input/words.ts';
 import { confirm } from './confirm.ts';
 import { type EndpointOptions, endpointFields, withClearing, withEndpointFields } from './endpoint-fields.ts';
 import type { ExportOptions } from './endpoint-files/export-file.ts';
@@ -27,7 +28,7 @@ function stateOf({ isActive, paused, suspended, heldUntil, consecutiveFailures }
   if (!isActive) return 'off';
   if (suspended) return 'suspended';
   if (paused) return 'paused';
-  if (heldUntil) return `held until ${heldUntil.slice(0, 19)}Z`;
+  if (heldUntil) return `held until ${toSecond(heldUntil)}`;
   return consecutiveFailures > 0 ? 'failing' : 'on';
 }
 

@@ -1,16 +1,17 @@
 import { hkdfSync } from 'node:crypto';
 import type { GetSourceResult } from '../../client/hookwright.ts';
 import { entriesFor, subscribesTo } from '../../src/input/subscription.ts';
-import type { Profile } from '../../src/profiles/profile.ts';
+import { SECRET_BYTES } from '../../src/profiles/algorithms.ts';
 import { SENDERS } from '../../src/senders/built-in-senders.ts';
 import { OWN_SCHEME } from '../../src/senders/definition.ts';
-import { formatOfProfile, SenderFormat, senderFormatOf } from '../../src/senders/sender-format.ts';
+import { formatOfProfile, senderFormatOf } from '../../src/senders/sender-format.ts';
 import { CommandError } from './command-error.ts';
 import { fetchProfile } from './fetch-profile.ts';
 import { forwardEvent } from './forward-event.ts';
 import { receiverUrl } from './local-receiver.ts';
 import { outageRemarks } from './outage-remarks.ts';
 import type { Remote } from './remote-command.ts';
+import { profileSigner, type Signer, senderSigner } from './signers.ts';
 import { stopSignal } from './stop-signal.ts';
 
 export interface ListenOptions {
@@ -23,25 +24,21 @@ export interface ListenOptions {
 }
 
 /** The same for the same key. Neither the key nor this follows from the other's hash. */
-function stableSecret(signer: Profile | SenderFormat, key: string): string {
-  const bytes = Buffer.from(hkdfSync('sha256', key.trim(), 'hookwright listen', '', 32));
-  const { scheme } = signer instanceof SenderFormat ? signer.proofs[0] : signer;
-  if (signer instanceof SenderFormat && signer.asksForPassword) return `hookwright:${bytes.toString('hex')}`;
-  if (scheme?.algorithm.publicKeyOf) return `whsk_${bytes.toString('base64')}`;
-  const { key: form = 'text' } = scheme?.definition.signature ?? {};
-  return form === 'text' || (form === 'base64' && scheme?.overlapsSecrets)
-    ? `whsec_${bytes.toString('base64')}`
-    : bytes.toString(form);
+function stableSecret(signer: Signer, key: string): string {
+  return signer.secretOf(Buffer.from(hkdfSync('sha256', key.trim(), 'hookwright listen', '', SECRET_BYTES)));
 }
 
-async function fetchFormat(
+async function fetchSigner(
   { client }: Remote,
-  { scheme }: GetSourceResult,
-  name: string,
-): Promise<SenderFormat> {
-  if (name === OWN_SCHEME && scheme) return senderFormatOf(name, JSON.stringify(scheme));
-  if (SENDERS.has(name)) return senderFormatOf(name);
-  return formatOfProfile(await fetchProfile(client, name));
+  source: GetSourceResult | undefined,
+  chosen: string | undefined,
+): Promise<Signer> {
+  if (!source) return profileSigner(await fetchProfile(client, chosen));
+  const name = chosen ?? source.profile ?? OWN_SCHEME;
+  if (name === OWN_SCHEME && source.scheme)
+    return senderSigner(name, senderFormatOf(name, JSON.stringify(source.scheme)));
+  const format = SENDERS.has(name) ? senderFormatOf(name) : formatOfProfile(await fetchProfile(client, name));
+  return senderSigner(name, format);
 }
 
 /** A mistyped name would otherwise be silence. A source's types are in no catalog. */
@@ -58,31 +55,24 @@ export async function listen(remote: Remote, target: string, options: ListenOpti
   const url = receiverUrl(target.trim(), options.path);
   const source = options.source === undefined ? undefined : await client.getSource(options.source);
   if (options.events && !source) await checkTypes(remote, options.events);
-  const sender = options.profile ?? source?.profile ?? OWN_SCHEME;
-  const signer = source
-    ? await fetchFormat(remote, source, sender)
-    : await fetchProfile(client, options.profile);
-  const [name, algorithm, keys] =
-    signer instanceof SenderFormat
-      ? [sender, signer.proofs[0].scheme?.algorithm, signer]
-      : [signer.name, signer.scheme.algorithm, signer.scheme.algorithm];
+  const signer = await fetchSigner(remote, source, options.profile);
   const secret = options.secret ?? stableSecret(signer, process.env.HOOKWRIGHT_KEY ?? '');
-  const refusal = secret ? keys.refuseSecret(secret) : 'secret is empty.';
+  const refusal = secret ? signer.refuseSecret(secret) : 'secret is empty.';
   if (refusal) throw new CommandError(`--${refusal}`);
 
   // This first call gives up on a wrong URL or key. Those that follow wait for the API to come back.
   const start = await client.readEventFeed({ after: options.after, limit: 1 });
   let after = options.after === 'now' ? start.nextCursor : options.after;
   const signal = stopSignal();
-  const publicKey = algorithm?.publicKeyOf?.(secret);
+  const publicKey = signer.publicKeyOf?.(secret);
   const shownSecret = options.secret === undefined && !publicKey ? secret : undefined;
   const key = publicKey
     ? `for the public key ${publicKey}`
     : `with ${shownSecret ? `the secret ${secret}` : 'your secret'}`;
-  await output.result(`Ready. Posting to ${url.origin}${url.pathname}, signed as ${name} ${key}`, {
+  await output.result(`Ready. Posting to ${url.origin}${url.pathname}, signed as ${signer.name} ${key}`, {
     ready: true,
     url: url.origin + url.pathname,
-    profile: name,
+    profile: signer.name,
     secret: shownSecret,
     publicKey,
   });

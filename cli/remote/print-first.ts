@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Pages } from '../../client/hookwright.ts';
+import { toSecond } from '../../src/input/words.ts';
 import { count } from './option-values.ts';
 import type { Columns, Output } from './output.ts';
 import { clearProgress, showProgress } from './progress.ts';
@@ -40,7 +41,7 @@ export async function printFirst<Item>(
         const more = seen === most && searchedBackTo ? 'To search further back' : 'For more';
         return output.remark(`These are the newest ${most}. ${more}, use --limit or --all.`);
       }
-      if (searchedBackTo) showProgress(`Searched back to ${searchedBackTo.slice(0, 19)}Z. Found: ${seen}.`);
+      if (searchedBackTo) showProgress(`Searched back to ${toSecond(searchedBackTo)}. Found: ${seen}.`);
     }
   } finally {
     clearProgress();

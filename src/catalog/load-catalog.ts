@@ -6,6 +6,7 @@ import { shownName } from '../input/names.ts';
 import { parseInput } from '../input/parse-input.ts';
 import { ALERT_TYPES } from '../input/subscription.ts';
 import { typeName } from '../input/type-name.ts';
+import { count } from '../input/words.ts';
 import { elementsOf, membersOf } from '../json/cut-json.ts';
 import { stringifyJson } from '../json/raw-json.ts';
 import { saveEventType } from './change-event-types.ts';
@@ -82,7 +83,7 @@ export async function loadCatalog(
   for (const entry of entriesOf(json, options)) {
     length += entry.json.length;
     if (read.size === MOST_TYPES || length > MOST_MIB * 2 ** 20) {
-      const message = `One import takes at most ${MOST_TYPES.toLocaleString('en')} types, of ${MOST_MIB} MiB together. Split it up.`;
+      const message = `One import takes at most ${count(MOST_TYPES)} types, of ${MOST_MIB} MiB together. Split it up.`;
       throw new Refusal('too_large', message, { field: 'catalog' });
     }
     const { place, webhook } = entry;

@@ -4,6 +4,7 @@ import { UnfitPem } from '../egress/pem.ts';
 import { readKey } from '../egress/private-key.ts';
 import { originOf } from '../egress/target-url.ts';
 import { invalid } from '../errors/refusal.ts';
+import { listed } from '../input/words.ts';
 import type { Keyring } from '../secrets/keyring.ts';
 import type { CredentialChange } from './credential-input.ts';
 import type { Endpoint } from './endpoint-entities.ts';
@@ -102,7 +103,7 @@ function refuseRedirection(stored: Endpoint, change: Change): void {
     },
   ].filter(({ isKept, goesElsewhere }) => isKept && goesElsewhere);
   if (!needed[0]) return;
-  const names = new Intl.ListFormat('en-GB').format(needed.map(({ name }) => name));
+  const names = listed(needed.map(({ name }) => name));
   const cause = moves ? 'The URL moves to another origin' : 'The token URL is at a new origin';
   throw invalid(needed[0].field, `${cause}, so ${names} must be given again, or removed.`);
 }

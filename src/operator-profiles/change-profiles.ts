@@ -5,7 +5,8 @@ import type { Session } from '../db/database.ts';
 import { inTransaction } from '../engine/engine.ts';
 import { conflict, invalid, notFound } from '../errors/refusal.ts';
 import { isBuiltIn } from '../profiles/built-ins.ts';
-import { type Profile, profileOf, wireDifference } from '../profiles/profile.ts';
+import { type Profile, wireDifference } from '../profiles/profile.ts';
+import { readLocked } from './find-profiles.ts';
 import { loadProfileUse, usersInWords } from './profile-use.ts';
 
 /** They are listed whole, and offered in one form. */
@@ -13,12 +14,9 @@ const MOST_PROFILES = 100;
 
 /** Until the transaction ends, nothing else changes it or begins to use it. */
 async function lockProfile(db: Session, name: string): Promise<Profile> {
-  const [row] = await db.sql<{ definition: string }>(
-    'select definition from profiles where name = $1 for update',
-    [name],
-  );
-  if (!row) throw notFound('profile');
-  return profileOf(name, row.definition);
+  const profile = await readLocked(db, name, 'for update');
+  if (!profile) throw notFound('profile');
+  return profile;
 }
 
 async function refuseIfUsed(db: Session, name: string, advice: string, field?: string): Promise<void> {

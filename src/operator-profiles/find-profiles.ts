@@ -74,15 +74,26 @@ export async function chooseProfile(
   throw invalid('profile', `profile must be one of ${choices.map((choice) => choice.name).join(', ')}.`);
 }
 
+/** One of the operator's, whose row stays locked until the transaction ends. */
+export async function readLocked(
+  db: Session,
+  name: string,
+  lock: 'for share' | 'for update',
+): Promise<Profile | undefined> {
+  const [row] = await db.sql<{ definition: string }>(
+    `select definition from profiles where name = $1 ${lock}`,
+    [name],
+  );
+  return row && profileOf(name, row.definition);
+}
+
 /** For whatever begins to use a profile. Until the transaction ends, it stays as it was when it was checked against. */
 export async function holdProfile(db: Session, profile: Profile): Promise<void> {
   const { name } = profile;
   if (isBuiltIn(name)) return;
-  const [row] = await db.sql<{ definition: string }>(
-    'select definition from profiles where name = $1 for share',
-    [name],
-  );
-  if (!row || wireDifference(profile, profileOf(name, row.definition)))
+
+  const stored = await readLocked(db, name, 'for share');
+  if (!stored || wireDifference(profile, stored))
     throw conflict('profile_changed', `The profile ${name} has just been changed. Try again.`, 'profile');
 }
 

@@ -1,4 +1,5 @@
 import type { Session } from '../db/database.ts';
+import { counted, listed } from '../input/words.ts';
 
 export interface ProfileUse {
   endpoints: number;
@@ -19,8 +20,5 @@ export async function loadProfileUse(db: Session): Promise<(name: string) => Pro
 
 /** Like "2 endpoints and 1 source", or empty. */
 export function usersInWords({ endpoints, sources }: ProfileUse): string {
-  return Object.entries({ endpoint: endpoints, source: sources })
-    .filter(([, count]) => count > 0)
-    .map(([noun, count]) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`)
-    .join(' and ');
+  return listed([endpoints > 0 && counted(endpoints, 'endpoint'), sources > 0 && counted(sources, 'source')]);
 }

@@ -3,7 +3,6 @@ import {
   createPrivateKey,
   createPublicKey,
   type KeyObject,
-  randomBytes,
   sign,
   timingSafeEqual,
   verify,
@@ -22,7 +21,8 @@ export interface Algorithm {
   refuseSecret(secret: string): string | undefined;
   /** Why it can't verify with this. */
   refuseKey(key: string): string | undefined;
-  generateSecret(form?: KeyForm): string;
+  /** Writes `SECRET_BYTES` that nobody can guess as a secret that it takes. */
+  secretOf(bytes: Buffer, form?: KeyForm): string;
   /** Only where the secret is private, and receivers have this in its place. */
   publicKeyOf?(secret: string): string;
 }
@@ -41,6 +41,12 @@ function readable<Key>(key: Key | undefined): Key {
   if (key === undefined) throw new Error("The secret is not in the form that the profile's signature reads.");
   return key;
 }
+
+export const SECRET_BYTES = 32;
+
+/** A receiver that decodes its secret may know nothing of a prefix. */
+export const sharedSecretOf = (bytes: Buffer, form: KeyForm): string =>
+  form === 'text' ? `whsec_${bytes.toString('base64')}` : bytes.toString(form);
 
 function hmac({ algorithm, key: form = 'text', encoding }: SignatureDefinition): Algorithm {
   const hash = algorithm.replace('hmac-', '');
@@ -65,9 +71,7 @@ function hmac({ algorithm, key: form = 'text', encoding }: SignatureDefinition):
     },
     refuseSecret,
     refuseKey: refuseSecret,
-    // A receiver that decodes its secret may know nothing of a prefix.
-    generateSecret: (written = form) =>
-      written === 'text' ? `whsec_${randomBytes(32).toString('base64')}` : randomBytes(32).toString(written),
+    secretOf: (bytes, written = form) => sharedSecretOf(bytes, written),
   };
 }
 
@@ -122,7 +126,7 @@ function ed25519({ key: form, encoding }: SignatureDefinition): Algorithm {
       publicKey(key)
         ? undefined
         : `secret must be the endpoint's public key: whpk_ and base64, or ${written}.`,
-    generateSecret: () => `whsk_${randomBytes(KEY_BYTES).toString('base64')}`,
+    secretOf: (bytes) => `whsk_${bytes.toString('base64')}`,
     publicKeyOf: (secret) => `whpk_${publicBytesOf(readable(privateKey(secret))).toString('base64')}`,
   };
 }

@@ -1,5 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
+import { SECRET_BYTES } from './algorithms.ts';
 import { builtInDefinition, DEFAULT_POLICY, isBuiltIn } from './built-ins.ts';
 import type { ProfileDefinition, RetryPolicy } from './definition.ts';
 import { Envelope } from './envelope.ts';
@@ -29,19 +31,28 @@ export function makeProfile(name: string, definition: ProfileDefinition): Profil
   };
 }
 
-const profiles = new LRUCache<string, Profile>({ max: 1000 });
-
-/** A built-in profile by its name, or else the operator's from its stored JSON. `brand` is the setting BRAND. */
-export function profileOf(name: string, stored: string | null = null, brand = 'custas'): Profile {
-  const key = `${name} ${stored ?? brand}`;
-  let profile = profiles.get(key);
-  if (profile) return profile;
-  if (isBuiltIn(name)) profile = makeProfile(name, builtInDefinition(name, brand));
-  else if (stored) profile = makeProfile(name, JSON.parse(stored));
-  else throw new Error(`The profile ${name} is not defined.`);
-  profiles.set(key, profile);
-  return profile;
+/** Keeps what is made of a name and its stored JSON, or for a built-in, of its name and the setting BRAND. */
+export function keepingResults<Made extends object>(
+  make: (name: string, stored: string | null, brand: string) => Made,
+): (name: string, stored?: string | null, brand?: string) => Made {
+  const kept = new LRUCache<string, Made>({ max: 2000 });
+  return (name, stored = null, brand = 'custas') => {
+    const key = `${name} ${stored ?? brand}`;
+    let result = kept.get(key);
+    if (!result) {
+      result = make(name, stored, brand);
+      kept.set(key, result);
+    }
+    return result;
+  };
 }
+
+/** A built-in profile by its name, or else the operator's from its stored JSON. */
+export const profileOf = keepingResults((name, stored, brand) => {
+  if (isBuiltIn(name)) return makeProfile(name, builtInDefinition(name, brand));
+  if (!stored) throw new Error(`The profile ${name} is not defined.`);
+  return makeProfile(name, JSON.parse(stored));
+});
 
 /** How long an endpoint is tried. One behind a source takes only its signatures from the source's profile. */
 export function policyOf(profile: Profile | undefined, hasSource: boolean): RetryPolicy {
@@ -49,7 +60,7 @@ export function policyOf(profile: Profile | undefined, hasSource: boolean): Retr
 }
 
 export function generateSecret({ scheme, definition }: Profile): string {
-  return scheme.algorithm.generateSecret(definition.newSecret);
+  return scheme.algorithm.secretOf(randomBytes(SECRET_BYTES), definition.newSecret);
 }
 
 /** The first field by which two profiles send different requests. */

@@ -1,6 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import { isBuiltIn } from '../profiles/built-ins.ts';
-import { type Profile, profileOf } from '../profiles/profile.ts';
+import { keepingResults, type Profile, profileOf } from '../profiles/profile.ts';
 import type { HeaderReader } from '../profiles/scheme.ts';
 import { SENDERS } from './built-in-senders.ts';
 import { type Incoming, OWN_SCHEME, type Place, type SenderDefinition } from './definition.ts';
@@ -120,16 +119,9 @@ export function formatOfProfile(profile: Profile): SenderFormat {
   );
 }
 
-const formats = new LRUCache<string, SenderFormat>({ max: 2000 });
-
-/** By a source's `profile`. `stored` is the JSON of its scheme or of the operator's profile, and `brand` the setting. */
-export function senderFormatOf(name: string, stored: string | null = null, brand = 'custas'): SenderFormat {
-  const key = `${name} ${stored ?? brand}`;
-  let format = formats.get(key);
-  if (format) return format;
+/** By a source's `profile`. `stored` is the JSON of its scheme or of the operator's profile. */
+export const senderFormatOf = keepingResults((name, stored, brand) => {
   const definition =
     name === OWN_SCHEME && stored ? definitionOfScheme(JSON.parse(stored)) : SENDERS.get(name);
-  format = definition ? new SenderFormat(definition) : formatOfProfile(profileOf(name, stored, brand));
-  formats.set(key, format);
-  return format;
-}
+  return definition ? new SenderFormat(definition) : formatOfProfile(profileOf(name, stored, brand));
+});

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Session } from '../db/database.ts';
 import { invalid } from '../errors/refusal.ts';
+import { capitalized } from '../input/words.ts';
 
 export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 const DAY_NAMES = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
@@ -72,6 +73,5 @@ export async function checkTimeZone(db: Session, { timeZone }: BusinessHours): P
 
 /** Like `Mon, Tue, Wed from 09:00 to 17:00 (Europe/Oslo)`. */
 export function hoursInWords({ days, from, to, timeZone }: BusinessHours): string {
-  const names = days.map((name) => name.replace(/^./, (first) => first.toUpperCase()));
-  return `${names.join(', ')} from ${from} to ${to} (${timeZone})`;
+  return `${days.map(capitalized).join(', ')} from ${from} to ${to} (${timeZone})`;
 }

@@ -1,9 +1,10 @@
 import type { AuditEntry } from '../../../src/audit/entry-view.ts';
+import { count, counted } from '../../../src/input/words.ts';
 import { DURATION, GAPS } from '../forms/kinds.ts';
 import { labelOf } from '../forms/page-words.ts';
 import { type Content, html } from '../ui/html.ts';
 import { codeBlock } from '../ui/json-view.ts';
-import { count, counted, facts } from '../ui/parts.ts';
+import { facts } from '../ui/parts.ts';
 import { exactly } from '../ui/times.ts';
 
 type Change = AuditEntry['changes'][string];

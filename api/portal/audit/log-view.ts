@@ -2,6 +2,7 @@ import type { Action, TargetType } from '../../../src/audit/actions.ts';
 import type { AdminAuditEntry, AuditEntry } from '../../../src/audit/entry-view.ts';
 import { withLivingTarget } from '../../../src/audit/living-targets.ts';
 import { ACTOR_KINDS } from '../../../src/context/context.ts';
+import { capitalized } from '../../../src/input/words.ts';
 import { type Choice, input, select } from '../forms/controls.ts';
 import type { Parts } from '../forms/field.ts';
 import { TIME_RANGE } from '../forms/time-range.ts';
@@ -53,9 +54,7 @@ export function placeInPortal({ type, id }: AuditEntry['target']): string | unde
 }
 
 export function auditFilters(actions: readonly Action[], ...more: Parts[]): Parts {
-  const deeds = actions.map(
-    (action): Choice => [action, DEEDS[action].replace(/^./, (letter) => letter.toUpperCase())],
-  );
+  const deeds = actions.map((action): Choice => [action, capitalized(DEEDS[action])]);
   const kinds = ACTOR_KINDS.map((kind): Choice => [kind, ACTORS[kind].kind]);
   return [
     select({ name: 'action', label: 'What' }, [['', 'Anything'], ...deeds]),

@@ -1,4 +1,5 @@
 import type { Refusal } from '../../../src/errors/refusal.ts';
+import { capitalized } from '../../../src/input/words.ts';
 import type { Field } from './field.ts';
 
 /** What the API tells a program, and what a page says in its place. */
@@ -32,7 +33,7 @@ export function plainWords(sentence: string): string {
 /** `retrySchedule` as `Retry schedule`, for where no label is at hand. */
 export function labelOf(name: string): string {
   const words = name.replace(/\.|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
-  return (words.charAt(0).toUpperCase() + words.slice(1))
+  return capitalized(words)
     .replace('Oauth2', 'OAuth')
     .replace(/\b(id|url)\b/gi, (word) => word.toUpperCase());
 }

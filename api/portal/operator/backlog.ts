@@ -1,8 +1,9 @@
+import { count } from '../../../src/input/words.ts';
 import { type BacklogEntry, backlogQuery, listBacklog } from '../../../src/log/backlog.ts';
 import { listing } from '../listing.ts';
 import type { Page, Visit } from '../page.ts';
 import { type Html, html } from '../ui/html.ts';
-import { card, count, emptyState, plainCard } from '../ui/parts.ts';
+import { card, emptyState, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { relative } from '../ui/times.ts';
 import { endpointButton, endpointCell, ownerLink, reasonBadge } from './endpoint-rows.ts';

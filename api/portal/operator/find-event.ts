@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listTenantsOfEvent, type NamedTenant } from '../../../src/events/find-events.ts';
 import { text } from '../../../src/input/text.ts';
+import { count } from '../../../src/input/words.ts';
 import { type EventOrigin, listEventOrigins } from '../../../src/log/event-origins.ts';
 import { traceEvent } from '../../../src/log/trace-event.ts';
 import { input } from '../forms/controls.ts';
@@ -10,7 +11,7 @@ import type { Page, Visit } from '../page.ts';
 import { statusBadge } from '../tenant/delivery-log.ts';
 import { eventPlace } from '../tenant/events.ts';
 import { type Content, type Html, html, withQuery } from '../ui/html.ts';
-import { badge, card, count, emptyState, facts, linkButton, plainCard } from '../ui/parts.ts';
+import { badge, card, emptyState, facts, linkButton, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { moment } from '../ui/times.ts';
 import { sentElsewhere } from '../words/delivery-words.ts';

@@ -1,5 +1,6 @@
 import { deleteOrganization } from '../../../src/erasure/delete-organization.ts';
 import { invalid } from '../../../src/errors/refusal.ts';
+import { count } from '../../../src/input/words.ts';
 import { createOrganization, updateOrganization } from '../../../src/organizations/change-organizations.ts';
 import { requireOrganization } from '../../../src/organizations/find-organizations.ts';
 import { PLANS } from '../../../src/organizations/organization-entities.ts';
@@ -12,7 +13,6 @@ import { formPage } from '../forms/form-page.ts';
 import { ADDRESSES, NUMBER } from '../forms/kinds.ts';
 import type { Page, Visit } from '../page.ts';
 import { html } from '../ui/html.ts';
-import { count } from '../ui/parts.ts';
 
 function rateField(kind: RequestKind, label: string): Piece {
   const hint = `From each tenant, to one API process. Blank is ${count(DEFAULT_RATE_LIMIT[kind])}.`;

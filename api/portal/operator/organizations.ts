@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { pageFields } from '../../../src/input/page.ts';
+import { count } from '../../../src/input/words.ts';
 import { listApiKeys } from '../../../src/organizations/api-keys.ts';
 import { getOrganization, listOrganizations } from '../../../src/organizations/find-organizations.ts';
 import { organizationQuery } from '../../../src/organizations/organization-input.ts';
@@ -13,7 +14,6 @@ import {
   card,
   chips,
   copyable,
-  count,
   emptyState,
   facts,
   linkButton,

@@ -4,6 +4,7 @@ import {
   listEndpointsInState,
 } from '../../../src/endpoints/all-endpoints.ts';
 import { type Overview, readOverview } from '../../../src/endpoints/overview.ts';
+import { count, counted } from '../../../src/input/words.ts';
 import { input } from '../forms/controls.ts';
 import { plainWords } from '../forms/page-words.ts';
 import { listing } from '../listing.ts';
@@ -14,8 +15,6 @@ import {
   badge,
   banner,
   card,
-  count,
-  counted,
   emptyState,
   figures,
   linkButton,

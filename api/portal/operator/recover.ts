@@ -7,6 +7,7 @@ import {
 } from '../../../src/endpoints/recover-outage.ts';
 import { Refusal } from '../../../src/errors/refusal.ts';
 import { parseInput } from '../../../src/input/parse-input.ts';
+import { count, counted, listed } from '../../../src/input/words.ts';
 import { requireOrganization } from '../../../src/organizations/find-organizations.ts';
 import { pair } from '../forms/controls.ts';
 import { fieldsOf } from '../forms/field.ts';
@@ -14,9 +15,8 @@ import { type FormPlan, formPage } from '../forms/form-page.ts';
 import { TIME_RANGE } from '../forms/time-range.ts';
 import type { Page, Visit } from '../page.ts';
 import { type Content, html, withQuery } from '../ui/html.ts';
-import { banner, count, counted, figures, hiddenInputs, plainCard } from '../ui/parts.ts';
+import { banner, figures, hiddenInputs, plainCard } from '../ui/parts.ts';
 import { exactly } from '../ui/times.ts';
-import { listed } from '../words/standing.ts';
 
 type Outage = z.output<typeof outageRecovery>;
 

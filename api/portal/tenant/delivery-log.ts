@@ -1,3 +1,4 @@
+import { counted } from '../../../src/input/words.ts';
 import { DELIVERY_STATUSES, type DeliveryStatus, OWN_TROUBLE } from '../../../src/log/delivery-entities.ts';
 import { deliveryQuery, listDeliveries } from '../../../src/log/find-deliveries.ts';
 import { type Choice, input, select } from '../forms/controls.ts';
@@ -5,7 +6,7 @@ import { TIME_RANGE } from '../forms/time-range.ts';
 import { listing } from '../listing.ts';
 import { type Page, READ, type TenantVisit } from '../page.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
-import { badge, brief, counted, emptyState, live, NONE, plainCard } from '../ui/parts.ts';
+import { badge, brief, emptyState, live, NONE, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { age, moment, relative } from '../ui/times.ts';
 import {

@@ -1,5 +1,6 @@
 import { notFound } from '../../../src/errors/refusal.ts';
 import { StoredEvent } from '../../../src/events/event-entity.ts';
+import { count } from '../../../src/input/words.ts';
 import type { Attempt, LoggedDelivery } from '../../../src/log/delivery-entities.ts';
 import { type EventView, showEvents } from '../../../src/log/event-view.ts';
 import { findDelivery, listAttempts } from '../../../src/log/find-deliveries.ts';
@@ -9,7 +10,7 @@ import { type Page, READ, READ_WRITE, type TenantVisit, type View } from '../pag
 import { type Content, type Html, html } from '../ui/html.ts';
 import { icon } from '../ui/icons.ts';
 import { jsonBlock } from '../ui/json-view.ts';
-import { card, copyable, count, facts, linkIfShown, live, postButton } from '../ui/parts.ts';
+import { card, copyable, facts, linkIfShown, live, postButton } from '../ui/parts.ts';
 import { moment } from '../ui/times.ts';
 import {
   attemptName,

@@ -1,9 +1,10 @@
 import { listEndpoints } from '../../../src/endpoints/find-endpoints.ts';
+import { count } from '../../../src/input/words.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
 import type { Page, TenantVisit } from '../page.ts';
 import { bars, failureMeter, totals } from '../ui/chart.ts';
 import { type Html, html } from '../ui/html.ts';
-import { addButton, count, emptyState, live, plainCard } from '../ui/parts.ts';
+import { addButton, emptyState, live, plainCard } from '../ui/parts.ts';
 import type { EndpointState } from '../words/endpoint-words.ts';
 import {
   endpointHref,

@@ -1,5 +1,6 @@
 import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
 import { writeDuration } from '../../../src/input/amounts.ts';
+import { count } from '../../../src/input/words.ts';
 import { listDeliveries } from '../../../src/log/find-deliveries.ts';
 import { requireProfile } from '../../../src/operator-profiles/find-profiles.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
@@ -13,7 +14,6 @@ import {
   card,
   chips,
   copyable,
-  count,
   emptyState,
   facts,
   figures,

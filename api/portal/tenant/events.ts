@@ -6,6 +6,7 @@ import { conflict } from '../../../src/errors/refusal.ts';
 import { eventQuery, listEvents } from '../../../src/events/find-events.ts';
 import { parseInput } from '../../../src/input/parse-input.ts';
 import { identifier, text } from '../../../src/input/text.ts';
+import { counted } from '../../../src/input/words.ts';
 import { type EventView, showEvents } from '../../../src/log/event-view.ts';
 import { traceEvent } from '../../../src/log/trace-event.ts';
 import { findSourceKey } from '../../../src/sources/find-sources.ts';
@@ -24,7 +25,6 @@ import {
   card,
   chips,
   copyable,
-  counted,
   emptyState,
   facts,
   live,

@@ -1,3 +1,4 @@
+import { capitalized } from '../../../src/input/words.ts';
 import { DAYS } from '../../../src/sources/business-hours.ts';
 import { choice, input, pair, someOf } from '../forms/controls.ts';
 import { fieldsOf } from '../forms/field.ts';
@@ -14,7 +15,7 @@ const DAY_BOXES = someOf(
     hint: 'For a sender that is quiet at night or at weekends. Leave the days and hours blank to count all the time.',
   },
   (form) =>
-    html`<div class="actions">${DAYS.map((day) => choice(form, 'checkbox', `${NAME}.days`, [day, day.replace(/^./, (first) => first.toUpperCase())]))}</div>`,
+    html`<div class="actions">${DAYS.map((day) => choice(form, 'checkbox', `${NAME}.days`, [day, capitalized(day)]))}</div>`,
 );
 
 export const HOURS = [

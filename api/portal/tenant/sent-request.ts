@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { notFound, Refusal } from '../../../src/errors/refusal.ts';
 import { parseInput } from '../../../src/input/parse-input.ts';
+import { count, counted } from '../../../src/input/words.ts';
 import type { Attempt } from '../../../src/log/delivery-entities.ts';
 import { listAttempts } from '../../../src/log/find-deliveries.ts';
 import { attemptId, readRequest, type SentRequest } from '../../../src/log/read-request.ts';
@@ -8,7 +9,7 @@ import { type Page, READ, type TenantVisit } from '../page.ts';
 import { bytesBlock, downloadBytes } from '../ui/bytes-view.ts';
 import { type Content, html, withQuery } from '../ui/html.ts';
 import { codeBlock } from '../ui/json-view.ts';
-import { card, count, counted, emptyState, facts, plainCard } from '../ui/parts.ts';
+import { card, emptyState, facts, plainCard } from '../ui/parts.ts';
 import { headerLines } from '../ui/request-view.ts';
 import { moment } from '../ui/times.ts';
 import { attemptName, CAUSES, cutNote, outcomeOf } from '../words/delivery-words.ts';

@@ -1,5 +1,6 @@
 import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { writeDuration } from '../../../src/input/amounts.ts';
+import { count, counted } from '../../../src/input/words.ts';
 import { hoursInWords } from '../../../src/sources/business-hours.ts';
 import { findSource, listSources } from '../../../src/sources/find-sources.ts';
 import { senderLabel } from '../../../src/sources/source-profiles.ts';
@@ -19,8 +20,6 @@ import {
   card,
   chips,
   copyable,
-  count,
-  counted,
   emptyState,
   facts,
   linkButton,

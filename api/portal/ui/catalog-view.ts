@@ -6,10 +6,11 @@ import {
 } from '../../../src/catalog/event-types.ts';
 import { notFound } from '../../../src/errors/refusal.ts';
 import { shortened } from '../../../src/input/text.ts';
+import { counted } from '../../../src/input/words.ts';
 import { input } from '../forms/controls.ts';
 import type { Page, Visit } from '../page.ts';
 import { type Content, type Html, html } from './html.ts';
-import { card, counted, emptyState, plainCard, prose } from './parts.ts';
+import { card, emptyState, plainCard, prose } from './parts.ts';
 import { innerFields, typeHref, typeReference } from './type-reference.ts';
 
 /** Types that are no larger together unfold where they are listed. Past that, each is a link to its page. */

@@ -1,6 +1,6 @@
+import { count } from '../../../src/input/words.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
 import { type Html, html } from './html.ts';
-import { count } from './parts.ts';
 
 const STEP = 10;
 const HEIGHT = 100;

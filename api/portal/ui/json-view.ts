@@ -1,6 +1,6 @@
+import { count } from '../../../src/input/words.ts';
 import type { Visit } from '../page.ts';
 import { type Content, type Html, html, withQuery } from './html.ts';
-import { count } from './parts.ts';
 
 /** Markup and indentation make a text many times longer, and a browser takes seconds to lay out a megabyte. */
 const LONGEST_WHOLE = 64 * 1024;

@@ -1,3 +1,4 @@
+import { count } from '../../../src/input/words.ts';
 import { type Content, type Html, html } from './html.ts';
 import { type IconName, icon } from './icons.ts';
 
@@ -14,13 +15,8 @@ const TONE_ICONS: Record<Tone, IconName> = {
 
 export const NONE = '–';
 
-export const count = (amount: number): string => amount.toLocaleString('en');
-
 /** With a plus if the counting stopped there. */
 export const atLeast = (amount: number, isCapped: boolean): string => count(amount) + (isCapped ? '+' : '');
-
-export const counted = (amount: number, one: string, many = `${one}s`): string =>
-  `${count(amount)} ${amount === 1 ? one : many}`;
 
 export function badge(tone: Tone, label: string, picture?: IconName): Html {
   return html`<span class="badge ${tone}">${picture && icon(picture)}${label}</span>`;

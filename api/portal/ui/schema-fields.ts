@@ -1,9 +1,10 @@
 import type { Shape } from '../../../src/catalog/schemas/shape.ts';
 import { stepsOf } from '../../../src/catalog/schemas/subschemas.ts';
 import { shortened } from '../../../src/input/text.ts';
+import { count } from '../../../src/input/words.ts';
 import { stringifyJson } from '../../../src/json/raw-json.ts';
 import { type Content, type Html, html } from './html.ts';
-import { brief, chips, count, prose } from './parts.ts';
+import { brief, chips, prose } from './parts.ts';
 
 const MOST_VALUES_SHOWN = 40;
 const MOST_KINDS_NAMED = 8;

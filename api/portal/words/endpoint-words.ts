@@ -1,17 +1,10 @@
 import type { EndpointView } from '../../../src/endpoints/endpoint-view.ts';
+import { counted, listed } from '../../../src/input/words.ts';
 import { type Content, html } from '../ui/html.ts';
-import { atLeast, counted } from '../ui/parts.ts';
+import { atLeast } from '../ui/parts.ts';
 import { moment, relative } from '../ui/times.ts';
 import { expiryNotice } from './credential-words.ts';
-import {
-  type Label,
-  listed,
-  type Notice,
-  OBSTACLES,
-  obstaclesOf,
-  type Standing,
-  WHY_HELD,
-} from './standing.ts';
+import { type Label, type Notice, OBSTACLES, obstaclesOf, type Standing, WHY_HELD } from './standing.ts';
 
 export type EndpointState = EndpointView & { sourceDeleted: boolean };
 export type EndpointOffer = 'switch-on-and-recover' | 'recover-owed' | 'recover' | 'unpause';

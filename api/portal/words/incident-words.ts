@@ -1,4 +1,4 @@
-import { listed } from './standing.ts';
+import { listed } from '../../../src/input/words.ts';
 
 const WORDS = {
   failing: 'kept failing',

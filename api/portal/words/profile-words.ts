@@ -1,6 +1,6 @@
+import { counted } from '../../../src/input/words.ts';
 import type { RetryPolicy } from '../../../src/profiles/definition.ts';
 import type { Profile } from '../../../src/profiles/profile.ts';
-import { counted } from '../ui/parts.ts';
 
 export function signatureWords({ definition, scheme }: Profile): string {
   const algorithm = definition.signature.algorithm.toUpperCase().replace('ED', 'Ed');

@@ -1,6 +1,6 @@
+import { counted } from '../../../src/input/words.ts';
 import type { SourceView } from '../../../src/sources/source-view.ts';
 import { html } from '../ui/html.ts';
-import { counted } from '../ui/parts.ts';
 import { relative } from '../ui/times.ts';
 import type { Label, Notice } from './standing.ts';
 

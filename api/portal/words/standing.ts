@@ -1,4 +1,5 @@
 // Every badge, banner, timeline and flash takes its words from this folder, whose functions read nothing.
+import { listed } from '../../../src/input/words.ts';
 import type { WaitingReason } from '../../../src/log/backlog.ts';
 import { GATE_REASONS } from '../../../src/log/gate-reasons.ts';
 import type { Content } from '../ui/html.ts';
@@ -45,9 +46,6 @@ export const WAITING_REASONS: Record<WaitingReason, Label> = {
 };
 
 export const WHY_HELD = 'Your server answered 429 and asked us to wait.';
-
-export const listed = (parts: (string | false | null)[]): string =>
-  new Intl.ListFormat('en-GB').format(parts.filter((part) => typeof part === 'string'));
 
 export function obstaclesOf({ suspended, isActive, paused, heldUntil }: Standing): Obstacle[] {
   const holds = { suspended, off: !isActive, paused, held: heldUntil !== null };

@@ -1,5 +1,6 @@
 import { Mistyped } from '../../../src/errors/mistyped.ts';
 import { Refusal } from '../../../src/errors/refusal.ts';
+import { counted } from '../../../src/input/words.ts';
 import { membersOf } from '../../../src/json/cut-json.ts';
 import { checkJsonDepth } from '../../../src/json/parse-json.ts';
 import { CommandError } from '../command-error.ts';
@@ -136,9 +137,9 @@ function fieldsOfRecord({ cells, fault }: CsvRecord, columns: (Column | undefine
   if (fault) throw new Mistyped(fault);
   const runOn = cells.findIndex((cell, index) => swallowsRows(cell, columns[index]));
   if (runOn >= 0) {
-    const lines = cells[runOn]?.text.match(/\r\n?|\n/g)?.length;
+    const lines = cells[runOn]?.text.match(/\r\n?|\n/g)?.length ?? 0;
     throw new Mistyped(
-      `The quote that opens its cell ${runOn + 1} is closed only ${lines} line${lines === 1 ? '' : 's'} on, so none of these lines was read.`,
+      `The quote that opens its cell ${runOn + 1} is closed only ${counted(lines, 'line')} on, so none of these lines was read.`,
     );
   }
   // Even if the last are blank: a list that isn't quoted has then pushed its second item into the next column.

@@ -1,6 +1,7 @@
 import { parse } from 'node:querystring';
 import { describe, expect, test, vi } from 'vitest';
 import { forwardEvent } from '../../../cli/remote/forward-event.ts';
+import { senderSigner } from '../../../cli/remote/signers.ts';
 import { senderFormatOf } from '../../../src/senders/sender-format.ts';
 import { succeed } from '../../support/api-client.ts';
 import { act } from '../../support/engine.ts';
@@ -78,7 +79,11 @@ describe.each(Object.entries(REAL_SENDERS))('%s', (name, sender) => {
     // `listen` makes the same request from the feed.
     const page = await succeed(tenant.get('/v1/event-feed'));
     const local = await platform.startReceiver();
-    const to = { url: new URL(local.url), signer: senderFormatOf(profile), secret: SECRET };
+    const to = {
+      url: new URL(local.url),
+      signer: senderSigner(profile, senderFormatOf(profile)),
+      secret: SECRET,
+    };
     await forwardEvent(page.data[0], page, {
       ...to,
       output: { result() {} },
