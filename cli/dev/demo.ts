@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Hookwright } from '../../client/hookwright.ts';
+import { Hookwright, HookwrightError } from '../../client/hookwright.ts';
 import { SCOPES } from '../../src/organizations/organization-entities.ts';
 import { fetchProfile } from '../remote/fetch-profile.ts';
-import { type ApiCaller, ApiRefusal, apiCaller, ignoreStatus } from './api-caller.ts';
 import { keep, readKept } from './kept-value.ts';
 import type { SampleReceiver } from './sample-receiver.ts';
 import { failed, succeeded } from './terminal.ts';
@@ -24,18 +23,26 @@ export interface Demo {
   keys: { test: string; live: string };
 }
 
+const clientOf = ({ apiUrl, keys }: Demo): Hookwright => new Hookwright({ url: apiUrl, key: keys.test });
+
+/** For `catch`: turns a refusal with this status into undefined. */
+function ignoreStatus(status: number): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof HookwrightError && error.status === status)) throw error;
+  };
+}
+
 /** Finds the demo organization and its keys, and makes afresh whatever the user has deleted or revoked. */
 export async function prepareDemo(apiUrl: string, adminToken: string, dataDir: string): Promise<Demo> {
-  const admin = apiCaller(apiUrl, adminToken);
+  const admin = new Hookwright({ url: apiUrl, key: adminToken });
   const organizationId = await findOrCreateOrganization(admin);
 
   async function keyFor(environment: 'test' | 'live'): Promise<string> {
     const file = join(dataDir, `demo-${environment}-key`);
     const kept = readKept(file);
-    if (kept && (await apiCaller(apiUrl, kept)('GET', '/v1/event-types').catch(ignoreStatus(401))))
+    if (kept && (await new Hookwright({ url: apiUrl, key: kept }).listEventTypes().catch(ignoreStatus(401))))
       return kept;
-    const path = `/v1/admin/organizations/${organizationId}/api-keys`;
-    const { key } = await admin<{ key: string }>('POST', path, { environment, scopes: SCOPES, name: 'Demo' });
+    const { key } = await admin.createApiKey(organizationId, { environment, scopes: SCOPES, name: 'Demo' });
     return keep(file, key);
   }
   return {
@@ -46,11 +53,10 @@ export async function prepareDemo(apiUrl: string, adminToken: string, dataDir: s
   };
 }
 
-async function findOrCreateOrganization(admin: ApiCaller): Promise<string> {
-  const path = '/v1/admin/organizations';
-  const [found] = (await admin<{ data: { id: string }[] }>('GET', `${path}?externalId=${EXTERNAL_ID}`)).data;
+async function findOrCreateOrganization(admin: Hookwright): Promise<string> {
+  const [found] = (await admin.listOrganizations({ externalId: EXTERNAL_ID })).data;
   if (found) return found.id;
-  const { id } = await admin<{ id: string }>('POST', path, {
+  const { id } = await admin.createOrganization({
     name: 'Demo',
     externalId: EXTERNAL_ID,
     alertEmails: ['owner@demo.test'],
@@ -61,29 +67,20 @@ async function findOrCreateOrganization(admin: ApiCaller): Promise<string> {
 
 /** A secret is shown only once, so each start rotates the endpoint's to learn it. */
 export async function registerReceiver(demo: Demo, receiver: SampleReceiver, dataDir: string): Promise<void> {
-  type Endpoint = { id: string; profile: string; secret: string; publicKey: string | null };
-  const tenant = apiCaller(demo.apiUrl, demo.keys.test);
+  const client = clientOf(demo);
   const url = `http://${receiver.address}/webhooks`;
   const idFile = join(dataDir, 'sample-endpoint-id');
   const id = readKept(idFile);
   const changes = { url, isActive: true, rotateSecret: true };
-  let endpoint =
-    id && (await tenant<Endpoint>('PATCH', `/v1/webhook-endpoints/${id}`, changes).catch(ignoreStatus(404)));
+  let endpoint = id && (await client.updateEndpoint(id, changes).catch(ignoreStatus(404)));
   if (!endpoint) {
-    const catalog = await tenant<{ data: { name: string }[] }>('GET', '/v1/event-types?limit=200');
+    const catalog = await client.listEventTypes({ limit: 200 });
     const eventTypes = catalog.data.map(({ name }) => name);
-    endpoint = await tenant<Endpoint>('POST', '/v1/webhook-endpoints', {
-      url,
-      eventTypes,
-      description: 'Sample receiver',
-    });
+    endpoint = await client.createEndpoint({ url, eventTypes, description: 'Sample receiver' });
     keep(idFile, endpoint.id);
   }
-  const profile = await fetchProfile(
-    new Hookwright({ url: demo.apiUrl, key: demo.keys.test }),
-    endpoint.profile,
-  );
-  receiver.endpoint = { url, profile, secret: endpoint.publicKey ?? endpoint.secret };
+  const profile = await fetchProfile(client, endpoint.profile);
+  receiver.endpoint = { url, profile, secret: endpoint.publicKey ?? String(endpoint.secret) };
 }
 
 /** Publishes an event, and waits for the receiver to verify it. */
@@ -96,19 +93,19 @@ export async function showDelivery(
   const verified = new Promise<boolean>((resolve) => {
     receiver.on('verified', (eventId) => (eventId ?? id) === id && resolve(true));
   });
-  await apiCaller(demo.apiUrl, demo.keys.test)('POST', '/v1/events', { id, ...SAMPLE_EVENT });
+  await clientOf(demo).publishEvent({ id, ...SAMPLE_EVENT });
   const gaveUp = sleep(ARRIVAL_MS, false, { ref: false, signal: stopping });
   if (!(await Promise.race([verified, gaveUp]))) {
     failed(`The sample event has not arrived. GET /v1/events/${id} says why.`);
   }
 }
 
-export async function makePortalLink({ apiUrl, keys }: Demo): Promise<string> {
-  return (await apiCaller(apiUrl, keys.test)<{ url: string }>('POST', '/v1/portal-links')).url;
+export async function makePortalLink(demo: Demo): Promise<string> {
+  return (await clientOf(demo).createPortalLink()).url;
 }
 
 /** For `catch`: the user may have changed the demo, by retiring its event type say, and that stops nothing. */
 export function reportRefusal(error: unknown): void {
-  if (!(error instanceof ApiRefusal)) throw error;
+  if (!(error instanceof HookwrightError)) throw error;
   failed(`The sample delivery cannot be shown. ${error.message}`);
 }

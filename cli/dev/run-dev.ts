@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { startApi } from '../../api/start-api.ts';
+import { HookwrightError } from '../../client/hookwright.ts';
 import { importCatalog } from '../../src/catalog/import-catalog.ts';
 import { SYSTEM } from '../../src/context/context.ts';
 import { StartupError } from '../../src/errors/startup-error.ts';
@@ -35,7 +36,8 @@ export async function runDev(): Promise<void> {
   try {
     await start(started, stopping);
   } catch (error) {
-    if (!stopping.signal.aborted) throw error;
+    if (!stopping.signal.aborted)
+      throw error instanceof HookwrightError ? new StartupError(error.message) : error;
   }
   await stopped;
   if (stopping.signal.reason instanceof StartupError) throw stopping.signal.reason;
