@@ -6,15 +6,12 @@ import { brandingRoutes } from './routes/branding.ts';
 import { deliveryRoutes } from './routes/deliveries.ts';
 import { endpointActionRoutes } from './routes/endpoint-actions.ts';
 import { endpointImportRoutes } from './routes/endpoint-import.ts';
-import { endpointReplayRoutes } from './routes/endpoint-replay.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { erasureRoutes } from './routes/erasures.ts';
 import { eventTypeRoutes } from './routes/event-types.ts';
 import { eventRoutes } from './routes/events.ts';
 import { feedRoutes } from './routes/feed.ts';
-import { kustomerAppRoutes } from './routes/kustomer-apps.ts';
-import { kustomerLogRoutes } from './routes/kustomer-log.ts';
-import { kustomerWebhookRoutes } from './routes/kustomer-webhooks.ts';
+import { kustomerRoutes } from './routes/kustomer.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { organizationRoutes } from './routes/organizations.ts';
 import { portalLinkRoutes } from './routes/portal-links.ts';
@@ -28,14 +25,11 @@ export const ROUTES: Route[] = [
   ...erasureRoutes,
   ...endpointRoutes,
   ...endpointActionRoutes,
-  ...endpointReplayRoutes,
   ...previewRoutes,
   ...profileRoutes,
   ...deliveryRoutes,
   ...sourceRoutes,
-  ...kustomerWebhookRoutes,
-  ...kustomerAppRoutes,
-  ...kustomerLogRoutes,
+  ...kustomerRoutes,
   ...alertRoutes,
   ...portalLinkRoutes,
   ...auditLogRoutes,

@@ -7,6 +7,6 @@ import { CHECKOUT, ensurePackages } from './ensure-packages.js';
 await reportSetUpErrors(async () => {
   ensurePackages({ devTools: false });
   // A run breaks its servers, so no setting can name ones that are running already.
-  await ensurePrograms([...servers('', '').map(({ urlSetting: _, ...program }) => program), PGBOUNCER]);
+  await ensurePrograms([...servers(), PGBOUNCER]);
   await continueUnderNode24([join(CHECKOUT, 'chaos/main.ts'), ...process.argv.slice(2)]);
 });

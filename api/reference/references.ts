@@ -6,7 +6,7 @@ import type { Settings } from '../../src/settings/settings-schema.ts';
 import { type OpenApiDocument, openApiDocument } from '../openapi.ts';
 import type { Look } from '../portal/look.ts';
 import type { Route } from '../route.ts';
-import { kustomerRoute } from '../routes/kustomer-route.ts';
+import { kustomerRoute } from '../routes/kustomer.ts';
 import { referencePage } from './reference-page.ts';
 
 /** Whom a document is for. Until the branding has a name, everyone gets the operator's. */

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { abandonBacklog, recoverEndpoint, recovery } from '../../src/endpoints/endpoint-backlog.ts';
+import {
+  abandonBacklog,
+  rangeReplay,
+  recoverEndpoint,
+  recovery,
+  replayEndpoint,
+} from '../../src/endpoints/endpoint-backlog.ts';
 import { endpointView, showEndpoint } from '../../src/endpoints/endpoint-view.ts';
 import { findEndpoint } from '../../src/endpoints/find-endpoints.ts';
 import { pingEndpoint, sendEvent, sendExample } from '../../src/endpoints/send-event.ts';
@@ -74,5 +80,18 @@ export const endpointActionRoutes: Route[] = [
     response: sent,
     handle: async ({ context, services, tenant, params }) =>
       pingEndpoint(context, await findEndpoint(services.db, tenant, params.id)),
+  }),
+  defineRoute({
+    ...action,
+    name: 'replayEndpoint',
+    summary: "Send an endpoint's events in a range of time once more, delivered ones too",
+    path: '/v1/webhook-endpoints/:id/replay',
+    body: rangeReplay,
+    response: endpointView,
+    async handle({ context, services, tenant, params, body }) {
+      const endpoint = await findEndpoint(services.db, tenant, params.id);
+      await replayEndpoint(context, endpoint, body);
+      return showEndpoint(services.db, endpoint);
+    },
   }),
 ];

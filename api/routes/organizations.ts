@@ -28,8 +28,10 @@ const params = z.object({ id: z.guid() });
 
 const byExternalId = z.object({ externalId: externalIdentifier });
 
-/** Comes before the fields are checked, so that the answer is the same whatever their values. */
-/** With no name either, the call would be a way to read. */
+/**
+ * Comes before the fields are checked, so that the answer is the same whatever their values. A name is required,
+ * or the call would be a way to read.
+ */
 function refuseAllButName(body: unknown): void {
   const other =
     z.looseObject({}).safeParse(body).success &&

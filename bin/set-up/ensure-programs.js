@@ -13,8 +13,8 @@ import { SetUpError } from './set-up-error.js';
  */
 
 /**
- * @param {string} postgresSetting
- * @param {string} redisSetting
+ * @param {string} [postgresSetting]
+ * @param {string} [redisSetting]
  * @returns {Program[]}
  */
 export function servers(postgresSetting, redisSetting) {

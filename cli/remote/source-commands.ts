@@ -14,7 +14,7 @@ type SourceOptions = Clearable<
 const WEEK = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 
 /** Like `mon-fri,sun 09:00-17:00 Europe/Oslo`. The API judges each part. */
-export function businessHours(text: string): UpdateSourceInput['expectEventsDuring'] {
+function businessHours(text: string): UpdateSourceInput['expectEventsDuring'] {
   const [, days = '', from, to, timeZone] =
     /^([a-z][a-z, -]*) ([\d:.]+) ?- ?([\d:.]+) +(\S+)$/i.exec(text.trim()) ?? [];
   if (!from || !to || !timeZone)

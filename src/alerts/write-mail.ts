@@ -2,10 +2,10 @@ import type { Branding } from '../branding/branding.ts';
 import { isHidden } from '../branding/hidden-pages.ts';
 import { probingOf, THRESHOLDS } from '../engine/engine.ts';
 import { hoursInWords } from '../sources/business-hours.ts';
-import { aboutCertificate } from './certificate-mail.ts';
 import { identify, nameOf, oneLine, shownTime } from './mail-words.ts';
 import type { Message } from './mailer.ts';
 import type {
+  CertificateState,
   EndpointState,
   MailKind,
   MissedState,
@@ -31,6 +31,7 @@ export function writeMail(kind: MailKind, situation: Situation, branding: Brandi
   };
 }
 
+/** The headline, and then the paragraphs. */
 function about(kind: MailKind, situation: Situation, branding: Branding): Paragraph[] {
   const { subject, now } = situation;
   switch (subject.kind) {
@@ -101,6 +102,23 @@ function aboutExpiry(endpoint: MissedState, now: string): Paragraph[] {
     whyNothingIsSent(endpoint),
     ...howToRecover(endpoint, CHECK_RECEIVER),
     'If you do not need what it missed, there is nothing for you to do.',
+  ];
+}
+
+function aboutCertificate(endpoint: CertificateState, now: string): string[] {
+  const { certificateSubject, expiresAt } = endpoint;
+  const isOver = Date.parse(expiresAt) <= Date.parse(now);
+  return [
+    `The client certificate of the ${nameOf(endpoint)} ${isOver ? 'has expired' : 'is about to expire'}`,
+    `${identify(endpoint)}\nCertificate: ${oneLine(certificateSubject)}`,
+    `It ${isOver ? 'expired' : 'expires'} at ${shownTime(expiresAt)}. From then on a server that checks it refuses every delivery, and enough failures switch the endpoint off.`,
+    'To renew it:',
+    [
+      '1. Get a new certificate from an authority that the receiver trusts.',
+      '2. Open the webhook portal, choose this endpoint, and press "Edit".',
+      '3. Under "Mutual TLS", enter the certificate and its key. The next attempt uses them.',
+    ].join('\n'),
+    'This is the only mail about this certificate.',
   ];
 }
 

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session } from '../db/database.ts';
 import { LookupCache } from '../db/lookup-cache.ts';
+import { waitAtMost } from '../waiting/waiting.ts';
 import { type Branding, readBranding, UNBRANDED } from './branding.ts';
 
 const PATIENCE_MS = 2000;
@@ -19,8 +19,7 @@ export class BrandingCache {
   async read(): Promise<Branding> {
     const load = async (): Promise<Branding> => {
       const reading = readBranding(this.#db).catch(() => undefined);
-      this.#last =
-        (await Promise.race([reading, sleep(PATIENCE_MS, undefined, { ref: false })])) ?? this.#last;
+      this.#last = (await waitAtMost(PATIENCE_MS, reading)) ?? this.#last;
       return this.#last;
     };
     return (await this.#fresh.get('all', load)) ?? this.#last;

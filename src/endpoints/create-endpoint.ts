@@ -8,6 +8,7 @@ import { inTransaction, openGate, PUBLISHED } from '../engine/engine.ts';
 import { conflict, invalid, Refusal } from '../errors/refusal.ts';
 import { chooseProfile, holdProfile } from '../operator-profiles/find-profiles.ts';
 import { organizationOf } from '../organizations/find-organizations.ts';
+import { mayAddEndpoints } from '../organizations/organization-entities.ts';
 import { Source } from '../sources/source-entities.ts';
 import { formatOf } from '../sources/source-profiles.ts';
 import { auditedFields, endpointTarget, readGate } from './endpoint-audit.ts';
@@ -20,6 +21,7 @@ import type { NewEndpoint } from './endpoint-input.ts';
 import { chooseSecret, NO_SECRET_OF_ITS_OWN } from './endpoint-secret.ts';
 
 export const MAX_ENDPOINTS = 100;
+export const DEFAULT_MAX_CONCURRENCY = 32;
 
 export interface SavedEndpoint {
   endpoint: Endpoint;
@@ -68,7 +70,7 @@ export async function prepareCreation(
 ): Promise<EndpointWrite> {
   const { db, keyring, settings, tenant } = context;
   const organization = rules ?? (await organizationOf(db, tenant));
-  if (organization.plan === 'starter') {
+  if (!mayAddEndpoints(organization)) {
     throw new Refusal('feature_not_in_plan', 'Webhooks need the growth or enterprise plan.');
   }
   const source = await sourceOf(db, tenant, input);
@@ -126,7 +128,7 @@ export async function prepareCreation(
       paused: input.paused ?? false,
       autoResume: input.autoResume ?? settings.AUTO_RESUME,
       ordered: input.ordered ?? false,
-      maxConcurrency: input.maxConcurrency ?? 32,
+      maxConcurrency: input.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY,
       rateLimit: input.rateLimit ?? null,
     });
     const fields = await auditedFields(tx.db, created, await readGate(tx.db, created));

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Session } from '../db/database.ts';
 import { COUNTS, DISABLED_BY, Gate, probingOf, type Tally, tallyEndpoints } from '../engine/engine.ts';
+import { ifAhead } from '../input/time.ts';
 import { RawJson, rawJsonSchema } from '../json/raw-json.ts';
 import { findProfiles } from '../operator-profiles/find-profiles.ts';
 import { type Profile, policyOf } from '../profiles/profile.ts';
@@ -110,9 +111,7 @@ function viewOf(
   sourceId: string | null,
 ): EndpointView {
   const policy = policyOf(profile, sourceId !== null);
-  const now = new Date();
-  const ifAhead = (time: Date | null | undefined): Date | null => (time && time > now ? time : null);
-  const probing = probingOf(gate, now);
+  const probing = probingOf(gate, new Date());
   return {
     id: endpoint.id,
     url: endpoint.url,

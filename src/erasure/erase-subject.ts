@@ -3,7 +3,7 @@ import { audit, continueEntry } from '../audit/audit.ts';
 import type { TenantContext } from '../context/context.ts';
 import { ERASED_DATA, inTransaction, lockTenant, withdrawEvents } from '../engine/engine.ts';
 import { text } from '../input/text.ts';
-import { findHeldWithSubject } from '../sources/find-held-subject.ts';
+import { findHeldWithSubject } from '../sources/read-held.ts';
 
 /** Each search reads all of the subject's index entries, so it takes many batches' worth. */
 const SEARCH_SIZE = 20_000;

@@ -1,7 +1,7 @@
 import { Refusal } from '../errors/refusal.ts';
 import type { Logger } from '../logging/logger.ts';
+import { stopping, Thread } from '../threads/thread.ts';
 import { lengthOf, type Question, type Reasons } from './event-filter.ts';
-import { FilterThread } from './filter-thread.ts';
 
 /** How long a request waits behind its own tenant's. Once it is first it has no limit, so it can succeed. */
 const PATIENCE_MS = 10_000;
@@ -26,6 +26,24 @@ interface Line {
   requests: Request[];
   /** The thread time used, on a scale that it shares with the other lines. */
   spentMs: number;
+}
+
+/** The thread's heap is its own, so a question that fills it ends the thread and not the process. */
+const HEAP_LIMITS = { maxOldGenerationSizeMb: 256, maxYoungGenerationSizeMb: 16 };
+
+class FilterThread extends Thread<Question, Reasons> {
+  constructor() {
+    super(import.meta.dirname, { resourceLimits: HEAP_LIMITS });
+  }
+
+  /** Answers for the first of the rules, and for as many more as fit the turn. */
+  takeTurn({ event: { type, data, changes, client }, rules }: Question): Promise<Reasons> {
+    // Callers' objects hold more than this, and all that is posted is copied.
+    return this.ask({
+      event: { type, data, changes, client },
+      rules: rules.map(({ filter, ignoreChangesTo }) => ({ filter, ignoreChangesTo })),
+    });
+  }
 }
 
 /**
@@ -99,7 +117,7 @@ export class CostlyFilters {
   }
 
   #refusalFor(error: unknown, tenantKey: number): Refusal {
-    if (this.#isClosed) return new Refusal('unavailable', 'This process is stopping. Try again shortly.');
+    if (this.#isClosed) return stopping();
     this.#log.warn({ err: error, tenantKey }, 'request refused: a filter could not be finished');
     return new Refusal('unavailable', "An endpoint's filter could not be finished. Try again shortly.");
   }

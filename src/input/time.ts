@@ -64,3 +64,7 @@ export const timeRange = z
     path: ['until'],
     error: 'must not be before since',
   });
+
+/** Null once it has come. */
+export const ifAhead = (end: Date | null | undefined, now = new Date()): Date | null =>
+  end && end > now ? end : null;

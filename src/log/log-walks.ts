@@ -1,3 +1,4 @@
+import { NIL as FIRST_ID } from 'uuid';
 import { Conditions } from '../db/conditions.ts';
 import type { Session } from '../db/database.ts';
 import { FEW, type IndexPrefix, pinIndex, sparsest } from '../db/index-walk.ts';
@@ -15,8 +16,6 @@ export type Walk = (range: IdRange, count: number) => Promise<string[]>;
 
 /** Narrows a query of `deliveries d` to the entries of one index, and returns the order that reads them newest first. */
 export type Index = (where: Conditions) => string;
-
-export const FIRST_ID = '00000000-0000-0000-0000-000000000000';
 
 /** Runs a query for ids that lacks only its limit. */
 async function readIds(db: Session, query: string, where: Conditions, count: number): Promise<string[]> {
@@ -44,7 +43,7 @@ export async function walkOfBacklog(db: Session, search: DeliverySearch, high: s
        and (select min(stage) from open_deliveries where endpoint_key = e.key) is not null`,
     [search.tenantKey, search.endpointKey, high],
   );
-  const start = busy.reduce((id, { newest }) => (newest && newest > id ? newest : id), FIRST_ID);
+  const start = busy.reduce<string>((id, { newest }) => (newest && newest > id ? newest : id), FIRST_ID);
   return (range, count) => {
     const where = new Conditions();
     const query = `

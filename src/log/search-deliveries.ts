@@ -1,10 +1,10 @@
+import { NIL as FIRST_ID, MAX as LAST_ID } from 'uuid';
 import type { Session } from '../db/database.ts';
 import { FEW } from '../db/index-walk.ts';
 import { findText, type ReadOn, type SearchBudget, toSearchPage } from '../events/find-text.ts';
 import { mapPage, type Page } from '../input/page.ts';
 import type { DeliverySearch } from './delivery-search.ts';
 import {
-  FIRST_ID,
   type IdRange,
   type Index,
   indexOfCandidates,
@@ -19,7 +19,6 @@ import {
 } from './log-walks.ts';
 import { walkOfSuccesses } from './walk-of-successes.ts';
 
-const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
 /** The conditions of the indexes deliveries_made_late and deliveries_made_early. */
 const MADE_LATE = `created_at - received_at > interval '1 s'`;
 const MADE_EARLY = `received_at - created_at > interval '1 s'`;

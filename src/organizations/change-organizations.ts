@@ -8,7 +8,7 @@ import { isUniqueViolation } from '../db/database-errors.ts';
 import { inTransaction, suspendGates } from '../engine/engine.ts';
 import { conflict, invalid, Refusal } from '../errors/refusal.ts';
 import { getOrganization, type OrganizationView, requireOrganization } from './find-organizations.ts';
-import { Organization, Tenant } from './organization-entities.ts';
+import { DEFAULT_PLAN, Organization, Tenant } from './organization-entities.ts';
 import type { NewOrganization, OrganizationChange, SavedOrganization } from './organization-input.ts';
 import type { StoredRates } from './rate-limits.ts';
 
@@ -16,7 +16,7 @@ export function createOrganization(
   context: DatabaseContext,
   { suspended = false, ...input }: NewOrganization & Pick<OrganizationChange, 'suspended'>,
 ): Promise<OrganizationView> {
-  const { name, plan = 'growth', externalId = null, alertEmails = [], allowPrivateTargets = [] } = input;
+  const { name, plan = DEFAULT_PLAN, externalId = null, alertEmails = [], allowPrivateTargets = [] } = input;
   const id = uuidv7();
   const now = new Date();
   // In order of id, so that two requests that want the same two ids can't deadlock.

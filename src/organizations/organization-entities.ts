@@ -2,6 +2,10 @@ import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
 import { ENVIRONMENTS } from '../context/context.ts';
 
 export const PLANS = ['starter', 'growth', 'enterprise'] as const;
+export const DEFAULT_PLAN = 'growth';
+
+export const mayAddEndpoints = ({ plan }: Pick<Organization, 'plan'>): boolean => plan !== 'starter';
+
 export const SCOPES = [
   'events:write',
   'webhooks:read',

@@ -4,11 +4,9 @@ import { type Finder, type Found, formFinder, jsonFinder } from './body-paths.ts
 import { declaredDecoder, decodeText } from './decode-text.ts';
 import { fieldsOf, formTypeOf } from './form-fields.ts';
 
-export const CONTENT_KINDS = ['json', 'form', 'text'] as const;
-
 /** A body as filters, transforms and paths see it. */
 export class Content {
-  readonly kind: (typeof CONTENT_KINDS)[number];
+  readonly kind: 'json' | 'form' | 'text';
   /** JSON as it came, a form as an object of its fields, and anything else as a string. */
   readonly json: string;
   /** The body is this very JSON, in UTF-8. */

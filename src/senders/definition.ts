@@ -5,6 +5,7 @@ import type { HeaderReader } from '../profiles/scheme.ts';
 
 /** Stands where a profile's name would, for a source that has a `scheme`. */
 export const OWN_SCHEME = 'scheme';
+export const OWN_SCHEME_LABEL = 'Another sender';
 
 /** `header:NAME`, or `body:PATH` with dots. */
 export type Place = string;

@@ -1,5 +1,6 @@
 import type { SchemeDefinition } from '../profiles/definition.ts';
 import type { Place, SenderDefinition } from './definition.ts';
+import { OWN_SCHEME_LABEL } from './definition.ts';
 
 /** A sender as a tenant describes it. It has `headers` and `signature`, or `token`, or `basic`. */
 export interface OwnScheme {
@@ -28,7 +29,7 @@ function proofsOf({ headers = {}, signature, separator, token }: OwnScheme): Sen
 export function definitionOfScheme(scheme: OwnScheme): SenderDefinition {
   const { id, type, forward } = scheme;
   return {
-    label: 'Another sender',
+    label: OWN_SCHEME_LABEL,
     proofs: proofsOf(scheme),
     id: id ? [id] : [],
     type: type ? [type] : [],

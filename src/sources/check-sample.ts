@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { TenantContext } from '../context/context.ts';
 import { invalid } from '../errors/refusal.ts';
+import { ifAhead } from '../input/time.ts';
 import { explainSample } from '../senders/explain-sample.ts';
 import { readForwarding } from '../senders/forwarding.ts';
 import { findSource } from './find-sources.ts';
@@ -69,7 +70,7 @@ export async function checkSample(
   if (!secret) throw invalid('secret', 'secret is required to check a request.');
   const refusal = format.refuseSecret(secret);
   if (refusal) throw invalid('secret', refusal);
-  const overlaps = !input.secret && source?.previousSecretUntil && source.previousSecretUntil > new Date();
+  const overlaps = !input.secret && source && ifAhead(source.previousSecretUntil);
   const previous = overlaps && source.sealedPreviousSecret ? [keyring.open(source.sealedPreviousSecret)] : [];
   const url = input.request.url ?? (source && sourceUrl(settings, source));
   if (format.signsUrl && !url)

@@ -1,8 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
+import type { TenantContext } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
 import type { Keyring } from '../secrets/keyring.ts';
+import { Content } from '../senders/content.ts';
 import { encodeHeader } from '../senders/decode-text.ts';
 import { STILL_HELD, TARGET } from './hold-requests.ts';
 import type { Arrival } from './live-sources.ts';
+import { subjectsIn } from './read-event.ts';
+import { Source } from './source-entities.ts';
 
 const STEP_REQUESTS = 200;
 /** The largest request fits, so a step is never empty while any are left. */
@@ -44,4 +49,24 @@ export async function readHeld(
       receivedAt: new Date(time),
     };
   });
+}
+
+/** The keys of a tenant's held requests that would have this subject as events. */
+export async function findHeldWithSubject(context: TenantContext, subject: string): Promise<number[]> {
+  const sources = await context.db.em.find(Source, { tenantKey: context.tenant.key, deletedAt: null });
+  const keys: number[] = [];
+  for (const { key: sourceKey, subjectsFrom } of sources) {
+    for (let afterKey = 0; subjectsFrom.length > 0; ) {
+      const requests = await readHeld(context, { sourceKey, afterKey });
+      if (requests.length === 0) break;
+      for (const { key, headers, body } of requests) {
+        if (subjectsIn(await Content.of(body, headers['content-type']), subjectsFrom).includes(subject))
+          keys.push(key);
+        afterKey = key;
+        // Anybody may have sent these, and other requests must not wait for all of them.
+        await setImmediate();
+      }
+    }
+  }
+  return keys;
 }

@@ -44,7 +44,7 @@ export async function releaseHeld(
   }
 }
 
-/** Finishes the releases that a crash or an outage cut short, and seals what an older API holds meanwhile. */
+/** Finishes the releases that a crash or an outage cut short, and any sealing that an API's start left undone. */
 export async function releaseAllHeld(services: SourceServices, stopping: AbortSignal): Promise<void> {
   await sealOlderHeld(services);
   const sources = await services.db.sql<{ id: string }>(

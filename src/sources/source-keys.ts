@@ -1,6 +1,8 @@
 // A source's keys are all that a request is checked with: its secret, its scheme and its verify token.
+
 import type { TenantContext } from '../context/context.ts';
 import { invalid } from '../errors/refusal.ts';
+import { ifAhead } from '../input/time.ts';
 import type { Keyring } from '../secrets/keyring.ts';
 import { kindOf } from '../senders/own-scheme.ts';
 import type { SenderFormat } from '../senders/sender-format.ts';
@@ -103,8 +105,7 @@ function changeSecret(keyring: Keyring, source: Source, format: SenderFormat, ch
   source.sealedSecret = sealSecret(keyring, format, secret, sealedSecret);
   // A call that is made again must not end the overlap that it began.
   const isSame = source.sealedSecret === sealedSecret;
-  const stillOverlapped =
-    previousSecretUntil && previousSecretUntil > source.updatedAt ? sealedPreviousSecret : null;
+  const stillOverlapped = ifAhead(previousSecretUntil, source.updatedAt) ? sealedPreviousSecret : null;
   const overlapped = (overlapSeconds && (isSame ? stillOverlapped : sealedSecret)) || null;
   source.sealedPreviousSecret = overlapped;
   source.previousSecretUntil = overlapped

@@ -10,7 +10,7 @@ import {
 import { isBuiltIn } from '../profiles/built-ins.ts';
 import type { Profile } from '../profiles/profile.ts';
 import { SENDERS } from '../senders/built-in-senders.ts';
-import { OWN_SCHEME } from '../senders/definition.ts';
+import { OWN_SCHEME, OWN_SCHEME_LABEL } from '../senders/definition.ts';
 import { formatOfProfile, type SenderFormat, senderFormatOf } from '../senders/sender-format.ts';
 import { readOwnScheme } from './scheme-input.ts';
 import type { Source } from './source-entities.ts';
@@ -61,6 +61,6 @@ export async function formatOf(
 
 /** What a page calls a source's sender. A profile that no source uses any more may be gone. */
 export async function senderLabel(services: ProfileServices, name: string): Promise<string> {
-  if (name === OWN_SCHEME) return 'Another sender';
+  if (name === OWN_SCHEME) return OWN_SCHEME_LABEL;
   return SENDERS.get(name)?.label ?? (await findProfiles(services, [name]))[0]?.definition.label ?? name;
 }

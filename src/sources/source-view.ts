@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Services } from '../context/context.ts';
 import type { Session } from '../db/database.ts';
+import { ifAhead } from '../input/time.ts';
 import { businessHoursView } from './business-hours.ts';
 import { measureHeld } from './hold-requests.ts';
 import { sourceUrl } from './live-sources.ts';
@@ -67,7 +68,7 @@ export async function showSources({ db, settings }: Services, sources: Source[])
       url: sourceUrl(settings, source),
       state: stateOf({ ...source, ...facts }, now),
       ...facts,
-      secretOverlapUntil: previousSecretUntil && previousSecretUntil > now ? previousSecretUntil : null,
+      secretOverlapUntil: ifAhead(previousSecretUntil, now),
       hasVerifyToken: Boolean(source.sealedVerifyToken),
       subjectsFrom: source.subjectsFrom,
       lastVerifiedAt: source.lastVerifiedAt ?? null,

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import { Refusal } from '../errors/refusal.ts';
 import { FairLine, type Owned } from './fair-line.ts';
+import { stopping } from './thread.ts';
 import { type ThreadKind, TimedThread } from './timed-thread.ts';
 
 /** Past this, a tenant adds runs only of sources that have few, so that its loop doesn't shut out the rest. */
@@ -107,8 +108,4 @@ export class ThreadPool<Task, Result, Phase extends string> {
       }
     }
   }
-}
-
-function stopping(): Refusal {
-  return new Refusal('unavailable', 'This process is stopping. Try again shortly.');
 }

@@ -1,5 +1,9 @@
 import { extname, join } from 'node:path';
 import { Worker, type WorkerOptions } from 'node:worker_threads';
+import { Refusal } from '../errors/refusal.ts';
+
+export const stopping = (): Refusal =>
+  new Refusal('unavailable', 'This process is stopping. Try again shortly.');
 
 /** Runs a folder's `thread-main`, and asks it one thing at a time. Any fault ends it. */
 export class Thread<Task, Answer> {

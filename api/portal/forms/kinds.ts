@@ -8,6 +8,7 @@ import {
 } from '../../../src/input/amounts.ts';
 import { parseJson } from '../../../src/json/parse-json.ts';
 import { RawJson } from '../../../src/json/raw-json.ts';
+import { indentJson } from '../ui/json-view.ts';
 
 /** How one sort of value is typed. */
 export interface Kind {
@@ -45,6 +46,8 @@ export const JSON_TEXT: Kind = {
   read: (text) => new RawJson(parseJson(Buffer.from(text)).text),
   write: ({ text }: RawJson) => text,
 };
+
+export const INDENTED_JSON: Kind = { ...JSON_TEXT, write: ({ text }: RawJson) => indentJson(text) };
 
 const partsOf = (text: string): string[] =>
   text

@@ -11,17 +11,15 @@ import type { Warning } from '../../../src/catalog/schemas/idle-keywords.ts';
 import type { Session } from '../../../src/db/database.ts';
 import { invalid, notFound, Refusal } from '../../../src/errors/refusal.ts';
 import { ALERT_TYPES } from '../../../src/input/subscription.ts';
-import type { RawJson } from '../../../src/json/raw-json.ts';
 import { checkbox, input, textArea } from '../forms/controls.ts';
 import { fieldsOf } from '../forms/field.ts';
 import { asBody, type Form } from '../forms/form.ts';
 import { formPage } from '../forms/form-page.ts';
-import { JSON_TEXT } from '../forms/kinds.ts';
+import { INDENTED_JSON, JSON_TEXT } from '../forms/kinds.ts';
 import { inPageWords } from '../forms/page-words.ts';
 import type { Page, View, Visit } from '../page.ts';
 import { catalogView, typePage } from '../ui/catalog-view.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
-import { indentJson } from '../ui/json-view.ts';
 import { addButton, banner, linkButton, postButton } from '../ui/parts.ts';
 import { moment } from '../ui/times.ts';
 import { typeHref } from '../ui/type-reference.ts';
@@ -41,7 +39,7 @@ const FIELDS = [
   textArea({
     name: 'schema',
     label: 'JSON Schema',
-    kind: { ...JSON_TEXT, write: ({ text }: RawJson) => indentJson(text) },
+    kind: INDENTED_JSON,
     optional: true,
     rows: 8,
     code: true,

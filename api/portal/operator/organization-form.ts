@@ -3,7 +3,7 @@ import { invalid } from '../../../src/errors/refusal.ts';
 import { count } from '../../../src/input/words.ts';
 import { createOrganization, updateOrganization } from '../../../src/organizations/change-organizations.ts';
 import { requireOrganization } from '../../../src/organizations/find-organizations.ts';
-import { PLANS } from '../../../src/organizations/organization-entities.ts';
+import { DEFAULT_PLAN, PLANS } from '../../../src/organizations/organization-entities.ts';
 import { newOrganization, organizationChange } from '../../../src/organizations/organization-input.ts';
 import { DEFAULT_RATE_LIMIT, type RequestKind } from '../../../src/organizations/rate-limits.ts';
 import { type Choice, checkbox, input, select } from '../forms/controls.ts';
@@ -52,7 +52,7 @@ export const organizationFormPages: Page<Visit>[] = [
     title: 'Add an organization',
     up: ['Organizations', `${base}/organizations`],
     fields: FIELDS,
-    start: { plan: 'growth' },
+    start: { plan: DEFAULT_PLAN },
     submit: 'Add organization',
     async save(values) {
       const { id } = await createOrganization(context, asBody(newOrganization, values).body);

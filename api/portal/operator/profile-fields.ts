@@ -1,4 +1,3 @@
-import type { RawJson } from '../../../src/json/raw-json.ts';
 import { profileInput, readProfile } from '../../../src/operator-profiles/profile-input.ts';
 import { ALGORITHMS, ENCODINGS } from '../../../src/profiles/definition.ts';
 import { BODY_PLACEHOLDERS } from '../../../src/profiles/envelope.ts';
@@ -7,8 +6,8 @@ import type { Profile } from '../../../src/profiles/profile.ts';
 import { type Choice, input, pair, section, select, textArea } from '../forms/controls.ts';
 import { fieldsOf, type Parts } from '../forms/field.ts';
 import { asBody, type Form } from '../forms/form.ts';
-import { DURATION, ESCAPED_TEXT, GAPS, HEADER_LINES, JSON_TEXT, NUMBER } from '../forms/kinds.ts';
-import { indentJson } from '../ui/json-view.ts';
+import { DURATION, ESCAPED_TEXT, GAPS, HEADER_LINES, INDENTED_JSON, NUMBER } from '../forms/kinds.ts';
+import { KEY_CHOICES } from '../words/profile-words.ts';
 
 const named = (values: readonly string[]): Choice[] => values.map((value) => [value, value]);
 
@@ -17,7 +16,7 @@ export const LABEL = input({ name: 'label', label: 'Label', optional: true, hint
 const BODY = textArea({
   name: 'body',
   label: 'Body',
-  kind: { ...JSON_TEXT, write: ({ text }: RawJson) => indentJson(text) },
+  kind: INDENTED_JSON,
   rows: 7,
   code: true,
   hint: `JSON. A string that is exactly one of these is replaced: ${inBraces(BODY_PLACEHOLDERS)}. Write "{data}" alone to send the data bare.`,
@@ -43,11 +42,7 @@ const SIGNATURE = [
     select({ name: 'signature.algorithm', label: 'Algorithm' }, named(ALGORITHMS)),
     select({ name: 'signature.encoding', label: 'The signature is in' }, named(ENCODINGS)),
   ),
-  select({ name: 'signature.key', label: 'The secret is' }, [
-    ['text', 'Used as it is'],
-    ['base64', 'Decoded from base64'],
-    ['hex', 'Decoded from hex'],
-  ]),
+  select({ name: 'signature.key', label: 'The secret is' }, KEY_CHOICES),
 ];
 
 /** What goes over the wire. */

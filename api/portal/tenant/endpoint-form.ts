@@ -1,5 +1,5 @@
 import { listAllEventTypes } from '../../../src/catalog/event-types.ts';
-import { createEndpoint } from '../../../src/endpoints/create-endpoint.ts';
+import { createEndpoint, DEFAULT_MAX_CONCURRENCY } from '../../../src/endpoints/create-endpoint.ts';
 import { endpointChange, newEndpoint, withFilterText } from '../../../src/endpoints/endpoint-input.ts';
 import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
 import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
@@ -40,7 +40,7 @@ async function addForm(visit: TenantVisit, source?: Source): Promise<FormPlan> {
       (await whyNoNewEndpoint(visit)) ||
       (!source && offered[0]?.name !== profile && whyNoDefault(context.settings)),
     fields: endpointFields(visit, types, { sourceId, signing }),
-    start: { profile, maxConcurrency: 32, autoResume: context.settings.AUTO_RESUME },
+    start: { profile, maxConcurrency: DEFAULT_MAX_CONCURRENCY, autoResume: context.settings.AUTO_RESUME },
     submit: 'Add endpoint',
     look: 'wide',
     async save(values) {

@@ -1,5 +1,6 @@
 import { listEndpoints } from '../../../src/endpoints/find-endpoints.ts';
 import { count } from '../../../src/input/words.ts';
+import { mayAddEndpoints } from '../../../src/organizations/organization-entities.ts';
 import type { Hour } from '../../../src/portal/activity.ts';
 import type { Page, TenantVisit } from '../page.ts';
 import { bars, failureMeter, totals } from '../ui/chart.ts';
@@ -40,7 +41,7 @@ export const endpointListPage: Page = {
   needs: [],
   async show(visit) {
     const { services, tenant, organization, base, canRead, canWrite } = visit;
-    const inPlan = organization.plan !== 'starter';
+    const inPlan = mayAddEndpoints(organization);
     const add = canWrite && addButton(`${base}/new-endpoint`, 'Add endpoint', await whyNoNewEndpoint(visit));
     const heading = {
       title: 'Webhooks',

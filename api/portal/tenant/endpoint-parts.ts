@@ -3,6 +3,8 @@ import { Endpoint } from '../../../src/endpoints/endpoint-entities.ts';
 import { showEndpoints } from '../../../src/endpoints/endpoint-view.ts';
 import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
 import { Gate } from '../../../src/engine/engine.ts';
+import { ifAhead } from '../../../src/input/time.ts';
+import { mayAddEndpoints } from '../../../src/organizations/organization-entities.ts';
 import { Source } from '../../../src/sources/source-entities.ts';
 import type { TenantVisit, View } from '../page.ts';
 import { type Content, type Html, html } from '../ui/html.ts';
@@ -35,7 +37,7 @@ export async function whyNoNewEndpoint({
   tenant,
   organization,
 }: TenantVisit): Promise<string | false> {
-  if (organization.plan === 'starter') return 'Adding an endpoint needs the growth or enterprise plan.';
+  if (!mayAddEndpoints(organization)) return 'Adding an endpoint needs the growth or enterprise plan.';
   const endpoints = await services.db.em.count(Endpoint, { tenantKey: tenant.key, deletedAt: null });
   return (
     endpoints >= MAX_ENDPOINTS &&
@@ -44,13 +46,7 @@ export async function whyNoNewEndpoint({
 }
 
 function destinationOf({ suspended, active, paused, heldUntil, ordered }: Gate): Destination {
-  return {
-    suspended,
-    isActive: active,
-    paused,
-    ordered,
-    heldUntil: heldUntil && heldUntil > new Date() ? heldUntil : null,
-  };
+  return { suspended, isActive: active, paused, ordered, heldUntil: ifAhead(heldUntil) };
 }
 
 /** A flash for a button that has queued something, by the endpoint's state after it. */

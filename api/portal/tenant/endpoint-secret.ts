@@ -5,6 +5,7 @@ import { NO_SECRET_OF_ITS_OWN } from '../../../src/endpoints/endpoint-secret.ts'
 import { findEndpoint } from '../../../src/endpoints/find-endpoints.ts';
 import { updateEndpoint } from '../../../src/endpoints/update-endpoint.ts';
 import { conflict } from '../../../src/errors/refusal.ts';
+import { ifAhead } from '../../../src/input/time.ts';
 import { type ProfileServices, requireProfile } from '../../../src/operator-profiles/find-profiles.ts';
 import type { Flash } from '../../../src/portal/flash.ts';
 import { input, select } from '../forms/controls.ts';
@@ -43,8 +44,7 @@ export async function secretNotice(
 const ownProfile = (services: ProfileServices, { sealedSecret, profile }: Endpoint) =>
   sealedSecret ? requireProfile(services, profile) : undefined;
 
-const overlapOf = ({ previousSecretUntil: until }: Endpoint): Date | null =>
-  until && until > new Date() ? until : null;
+const overlapOf = ({ previousSecretUntil }: Endpoint): Date | null => ifAhead(previousSecretUntil);
 
 export const endpointSecretPages: Page[] = [
   formPage({ path: '/endpoints/:id/rotate', section: 'Webhooks', needs: READ_WRITE }, async (visit) => {

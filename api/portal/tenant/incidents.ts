@@ -6,8 +6,7 @@ import { type Html, html } from '../ui/html.ts';
 import { badge, emptyState, live, plainCard } from '../ui/parts.ts';
 import { table } from '../ui/table.ts';
 import { relative, roughly } from '../ui/times.ts';
-import { offOrOnNow } from '../words/endpoint-words.ts';
-import { whatHappened } from '../words/incident-words.ts';
+import { offOrOnNow, whatHappened } from '../words/endpoint-words.ts';
 import { endpointLink, endpointNames } from './endpoint-parts.ts';
 
 export const incidentsPage: Page = {

@@ -1,12 +1,13 @@
 import { invalid } from '../../../src/errors/refusal.ts';
 import { ALGORITHMS } from '../../../src/profiles/definition.ts';
-import { OWN_SCHEME } from '../../../src/senders/definition.ts';
+import { OWN_SCHEME, OWN_SCHEME_LABEL } from '../../../src/senders/definition.ts';
 import { kindOf, type OwnScheme } from '../../../src/senders/own-scheme.ts';
 import { type Choice, input, pair, select, textArea, tiles } from '../forms/controls.ts';
 import { fieldsOf, type Parts, type Piece, wrapped } from '../forms/field.ts';
 import type { Form } from '../forms/form.ts';
 import { ESCAPED_TEXT, HEADER_LINES, NAMES } from '../forms/kinds.ts';
 import { html } from '../ui/html.ts';
+import { KEY_CHOICES } from '../words/profile-words.ts';
 
 /** The style sheet shows these only while the choice that they are for is made. */
 export function onlyFor(choice: 'scheme' | 'signature' | 'token' | 'meta', ...parts: Parts[]): Piece {
@@ -16,7 +17,7 @@ export function onlyFor(choice: 'scheme' | 'signature' | 'token' | 'meta', ...pa
 export function senderChoice(senders: Choice[]): Piece {
   return select({ name: 'profile', label: 'Sender', hint: "It can't be changed later." }, [
     ...senders,
-    [OWN_SCHEME, 'Another sender'],
+    [OWN_SCHEME, OWN_SCHEME_LABEL],
   ]);
 }
 
@@ -53,11 +54,7 @@ const SIGNATURE = [
     ]),
   ),
   pair(
-    select({ name: 'scheme.signature.key', label: 'The secret is' }, [
-      ['text', 'Used as it is'],
-      ['base64', 'Decoded from base64'],
-      ['hex', 'Decoded from hex'],
-    ]),
+    select({ name: 'scheme.signature.key', label: 'The secret is' }, KEY_CHOICES),
     select({ name: 'scheme.separator', label: 'Several signatures', kind: ESCAPED_TEXT, optional: true }, [
       ['', 'Never come'],
       [',', 'Have commas between'],

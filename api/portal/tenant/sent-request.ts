@@ -9,7 +9,7 @@ import { type Page, READ, type TenantVisit } from '../page.ts';
 import { bytesBlock, downloadBytes } from '../ui/bytes-view.ts';
 import { type Content, html, withQuery } from '../ui/html.ts';
 import { codeBlock } from '../ui/json-view.ts';
-import { card, emptyState, facts, plainCard } from '../ui/parts.ts';
+import { card, cardNote, emptyState, facts, plainCard } from '../ui/parts.ts';
 import { headerLines } from '../ui/request-view.ts';
 import { moment } from '../ui/times.ts';
 import { attemptName, CAUSES, cutNote, outcomeOf } from '../words/delivery-words.ts';
@@ -19,11 +19,9 @@ const whichAttempt = z.object({ attempt: attemptId.transform(Number).optional() 
 export const requestHref = ({ base }: TenantVisit, { deliveryId, key }: Attempt, download?: 'body'): string =>
   withQuery(`${base}/deliveries/${deliveryId}/request`, { attempt: String(key), download });
 
-const note = (text: Content): Content => text && html`<p class="card-note">${text}</p>`;
-
 /** Nothing, if no text of it is kept. */
 export function answerBlock(attempt: Attempt): Content {
-  return attempt.responseBody && [codeBlock(attempt.responseBody), note(cutNote(attempt))];
+  return attempt.responseBody && [codeBlock(attempt.responseBody), cardNote(cutNote(attempt))];
 }
 
 function requestCards(visit: TenantVisit, attempt: Attempt, { headers, body }: SentRequest): Content {
@@ -31,7 +29,7 @@ function requestCards(visit: TenantVisit, attempt: Attempt, { headers, body }: S
   return [
     card('Headers', [
       codeBlock(headerLines(headers)),
-      note('The log keeps no signature or token, and no value of your own headers.'),
+      cardNote('The log keeps no signature or token, and no value of your own headers.'),
     ]),
     card('Body', bytesBlock(visit, body, headers['content-type']), download),
   ];

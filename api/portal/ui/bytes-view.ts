@@ -2,24 +2,23 @@ import { isUtf8 } from 'node:buffer';
 import { isJson } from '../../../src/json/parse-json.ts';
 import { declaredDecoder, decodeText } from '../../../src/senders/decode-text.ts';
 import type { Visit } from '../page.ts';
-import { type Content, html } from './html.ts';
+import type { Content } from './html.ts';
 import { jsonBlock, startOf } from './json-view.ts';
-
-const note = (text: string): Content => html`<p class="card-note">${text}</p>`;
+import { cardNote } from './parts.ts';
 
 /** A request's body, whatever its bytes. The page offers their download beside it. */
 export function bytesBlock(visit: Visit, body: Buffer, contentType: string | null | undefined): Content {
-  if (body.length === 0) return note('It is empty.');
+  if (body.length === 0) return cardNote('It is empty.');
   if (isUtf8(body) && isJson(body.toString()))
     return [
       jsonBlock(visit, 'body', body.toString()),
-      note('Indented for reading. The download is as it was signed.'),
+      cardNote('Indented for reading. The download is as it was signed.'),
     ];
   const text = decodeText(body, declaredDecoder(contentType ?? undefined, body));
-  if (/[^\P{Cc}\t\n\r]/u.test(text)) return note('It is not text, so it can only be downloaded.');
+  if (/[^\P{Cc}\t\n\r]/u.test(text)) return cardNote('It is not text, so it can only be downloaded.');
   return [
     startOf(text),
-    !isUtf8(body) && note('It is not UTF-8, and is decoded for reading. The download has its bytes.'),
+    !isUtf8(body) && cardNote('It is not UTF-8, and is decoded for reading. The download has its bytes.'),
   ];
 }
 

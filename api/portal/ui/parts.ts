@@ -36,6 +36,9 @@ export function plainCard(body: Content): Html {
   return html`<div class="card">${body}</div>`;
 }
 
+/** Nothing, without a text. */
+export const cardNote = (text: Content): Content => text && html`<p class="card-note">${text}</p>`;
+
 export function emptyState(picture: IconName, title: string, advice: Content, action?: Content): Html {
   return html`<div class="empty"><span>${icon(picture)}</span><strong>${title}</strong><p>${advice}</p>${action}</div>`;
 }

@@ -150,3 +150,13 @@ export function missedWords(isActive?: boolean): string {
   const now = isActive === undefined ? '' : ` ${offOrOnNow(isActive)}`;
   return `It was off when the event arrived.${now} Recovering it queues the event.`;
 }
+
+const TROUBLES = {
+  failing: 'kept failing',
+  abandoned: 'had a delivery abandoned',
+  disabled: 'was switched off',
+};
+
+export function whatHappened(troubles: (keyof typeof TROUBLES)[]): string {
+  return `It ${listed(troubles.map((trouble) => TROUBLES[trouble]))}.`;
+}

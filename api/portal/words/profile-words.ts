@@ -1,6 +1,13 @@
 import { counted } from '../../../src/input/words.ts';
-import type { RetryPolicy } from '../../../src/profiles/definition.ts';
+import type { KeyForm, RetryPolicy } from '../../../src/profiles/definition.ts';
 import type { Profile } from '../../../src/profiles/profile.ts';
+
+/** Each follows "The secret is". */
+export const KEY_CHOICES: [KeyForm, string][] = [
+  ['text', 'Used as it is'],
+  ['base64', 'Decoded from base64'],
+  ['hex', 'Decoded from hex'],
+];
 
 export function signatureWords({ definition, scheme }: Profile): string {
   const algorithm = definition.signature.algorithm.toUpperCase().replace('ED', 'Ed');

@@ -4,10 +4,11 @@ import type { Session } from '../../db/database.ts';
 import { invalid, Refusal } from '../../errors/refusal.ts';
 import { createOrganization } from '../../organizations/change-organizations.ts';
 import { organizationOf } from '../../organizations/find-organizations.ts';
+import { DEFAULT_PLAN } from '../../organizations/organization-entities.ts';
 import type { OrganizationRules } from '../endpoint-checks.ts';
 import { addressOf, type Row } from './read-row.ts';
 
-const NEW_ORGANIZATION: OrganizationRules = { plan: 'growth', allowPrivateTargets: [] };
+const NEW_ORGANIZATION: OrganizationRules = { plan: DEFAULT_PLAN, allowPrivateTargets: [] };
 
 /** An endpoint, as far as a row is matched to it. One that a dry run would make has no key. */
 export interface Known {
