@@ -18,7 +18,7 @@ import { sealOlderHeld } from '../src/sources/seal-held.ts';
 import { createApp } from './app.ts';
 
 /** How long a stopping API still takes requests, with /readyz failing, so that clients can move on. */
-const NOTICE_MS = 1000;
+const LINGER_MS = 1000;
 /** A caller is waiting. PostgreSQL itself gives the statement up, so the 503 means that nothing was stored. */
 const PATIENCE = { lockTimeoutMs: 5000, statementTimeoutMs: 10_000 };
 
@@ -59,7 +59,7 @@ export async function startApi(settings: Settings, log: Logger): Promise<{ stop(
   return {
     async stop() {
       stopping.abort();
-      await sleep(NOTICE_MS);
+      await sleep(LINGER_MS);
       services.feedWatch.close();
       await drain(server);
       await services.gateway.close();

@@ -18,13 +18,13 @@ export function healthRoutes(needs: Record<string, () => Promise<unknown>>, stop
 
   // The checks write, so requests that come together share them.
   const checkAll = sharingRuns(() => Promise.all(Object.entries(needs).map(reasonFrom)));
-  const trouble = async (): Promise<string> =>
+  const whyNotReady = async (): Promise<string> =>
     stopping.aborted ? 'This process is stopping.' : (await checkAll()).filter(Boolean).join(' ');
 
   return new Hono()
     .get('/healthz', (c) => c.json({ status: 'ok' }))
     .get('/readyz', async (c) => {
-      const message = await trouble();
+      const message = await whyNotReady();
       if (!message) return c.json({ status: 'ready' });
       return c.json({ error: { code: 'unavailable', message } }, 503, { 'retry-after': '2' });
     });

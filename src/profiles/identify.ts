@@ -3,7 +3,7 @@ import type { BodyPlaceholder } from './envelope.ts';
 import type { Profile } from './profile.ts';
 import type { HeaderReader } from './scheme.ts';
 
-export interface Identity {
+export interface EventIdentity {
   id: string | undefined;
   /** Two events could have this id: no signature covers it, or it may be that of a part of the request. */
   isIdInDoubt: boolean;
@@ -18,7 +18,7 @@ export function identify(
   { envelope, scheme }: Pick<Profile, 'envelope' | 'scheme'>,
   json: string,
   header: HeaderReader,
-): Identity {
+): EventIdentity {
   const inBody = envelope.unwrap(json);
   const inHeaders = scheme.valuesIn(header);
   const unixTime = new Date(Number(inBody.occurredAtUnix) * 1000).toJSON();

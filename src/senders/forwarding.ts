@@ -1,4 +1,4 @@
-import type { Identity } from '../profiles/identify.ts';
+import type { EventIdentity } from '../profiles/identify.ts';
 import type { AttemptValues, HeaderReader } from '../profiles/scheme.ts';
 import { type HeaderBlank, type HeaderFacts, headerValues, type TextTemplate } from '../profiles/template.ts';
 import type { Content } from './content.ts';
@@ -31,7 +31,7 @@ function valuesThatCame(
   { profile }: SenderFormat,
   { scheme }: Proof,
   raw: HeaderReader,
-  { inBody }: Pick<Identity, 'inBody'>,
+  { inBody }: Pick<EventIdentity, 'inBody'>,
 ) {
   const values: Forwarding['values'] = {};
   // A profile's other headers are written from the signed body, and not from what anyone could have changed.
@@ -57,7 +57,7 @@ export function forwardingOf(
   proven: Proven,
   raw: HeaderReader,
   content: Content,
-  identity: Pick<Identity, 'inBody'>,
+  identity: Pick<EventIdentity, 'inBody'>,
 ): Forwarding {
   const came = format.forwardedHeaders.filter((name) => raw(name) !== undefined);
   return {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { time } from '../input/time.ts';
-import { type Identity, identify } from '../profiles/identify.ts';
+import { type EventIdentity, identify } from '../profiles/identify.ts';
 import type { HeaderReader, Scheme } from '../profiles/scheme.ts';
 import type { Found } from './body-paths.ts';
 import type { Content } from './content.ts';
@@ -8,7 +8,7 @@ import type { Place } from './definition.ts';
 import type { Proof } from './proof.ts';
 import { headerAt, type SenderFormat } from './sender-format.ts';
 
-export interface SenderIdentity extends Omit<Identity, 'isIdInDoubt'> {
+export interface SenderIdentity extends Omit<EventIdentity, 'isIdInDoubt'> {
   /** A digest of the type and the body, where the id alone doesn't prove a repeat. */
   fingerprint: string | undefined;
 }
@@ -29,7 +29,7 @@ function byPlaces(
   { scheme }: Proof,
   header: HeaderReader,
   content: Content,
-): Identity {
+): EventIdentity {
   const foundAt = (place: Place): Found => {
     const name = headerAt(place);
     if (!name) return content.find(place.slice('body:'.length));

@@ -1,16 +1,16 @@
-interface Share {
+interface Account {
   /** The thread time used, on a scale that it shares with its rivals. */
   spentMs: number;
-  /** Waiting or running. A share is forgotten at none. */
+  /** Waiting or running. An account is forgotten at none. */
   unfinished: number;
 }
 
-interface SourceShare<Run> extends Share {
+interface SourceAccount<Run> extends Account {
   waiting: Set<Run>;
 }
 
-interface TenantShare<Run> extends Share {
-  sources: Map<string, SourceShare<Run>>;
+interface TenantAccount<Run> extends Account {
+  sources: Map<string, SourceAccount<Run>>;
 }
 
 export interface Owned {
@@ -24,7 +24,7 @@ export interface Owned {
  * has used least. By time and not by turns, so that a quick transform gets fifty runs to a loop's one.
  */
 export class FairLine<Run extends Owned> {
-  readonly #tenants = new Map<number, TenantShare<Run>>();
+  readonly #tenants = new Map<number, TenantAccount<Run>>();
 
   unfinished({ tenantKey, sourceKey }: Owned): { ofTenant: number; ofSource: number } {
     const tenant = this.#tenants.get(tenantKey);
@@ -36,7 +36,7 @@ export class FairLine<Run extends Owned> {
     join(tenant.sources, run.sourceKey, { waiting: new Set<Run>() }).waiting.add(run);
   }
 
-  /** The run keeps its share alive until `finish`. */
+  /** The run keeps its account alive until `finish`. */
   take(mayStart: (run: Run) => boolean): Run | undefined {
     for (const tenant of leastSpentFirst(this.#tenants)) {
       for (const { waiting } of leastSpentFirst(tenant.sources)) {
@@ -57,26 +57,26 @@ export class FairLine<Run extends Owned> {
 }
 
 /** A newcomer starts level with the rival that has used least: idleness earns no credit. */
-function join<Key, Kind extends Share>(
-  shares: Map<Key, Kind>,
+function join<Key, Kind extends Account>(
+  accounts: Map<Key, Kind>,
   key: Key,
-  empty: Omit<Kind, keyof Share>,
+  empty: Omit<Kind, keyof Account>,
 ): Kind {
-  const share =
-    shares.get(key) ??
-    ({ ...empty, unfinished: 0, spentMs: leastSpentFirst(shares)[0]?.spentMs ?? 0 } as Kind);
-  shares.set(key, share);
-  share.unfinished++;
-  return share;
+  const account =
+    accounts.get(key) ??
+    ({ ...empty, unfinished: 0, spentMs: leastSpentFirst(accounts)[0]?.spentMs ?? 0 } as Kind);
+  accounts.set(key, account);
+  account.unfinished++;
+  return account;
 }
 
-function leave<Key, Kind extends Share>(shares: Map<Key, Kind>, key: Key, spentMs: number): Kind {
-  const share = shares.get(key) as Kind;
-  share.spentMs += spentMs;
-  if (--share.unfinished === 0) shares.delete(key);
-  return share;
+function leave<Key, Kind extends Account>(accounts: Map<Key, Kind>, key: Key, spentMs: number): Kind {
+  const account = accounts.get(key) as Kind;
+  account.spentMs += spentMs;
+  if (--account.unfinished === 0) accounts.delete(key);
+  return account;
 }
 
-function leastSpentFirst<Kind extends Share>(shares: Map<unknown, Kind>): Kind[] {
-  return [...shares.values()].sort((a, b) => a.spentMs - b.spentMs);
+function leastSpentFirst<Kind extends Account>(accounts: Map<unknown, Kind>): Kind[] {
+  return [...accounts.values()].sort((a, b) => a.spentMs - b.spentMs);
 }

@@ -67,6 +67,16 @@ test('the brand and the time count', () => {
   expect(verify({ ...request, brand: 'Acme', now: new Date(Date.now() - 400_000) }).id).toBe('e1');
 });
 
+test('a definition counts as it is at each call', () => {
+  const request = signed('kustomer');
+  const profile = structuredClone(profileOf('kustomer').definition);
+  const unchanged = structuredClone(profile);
+  expect(verify({ ...request, profile }).id).toBe('e1');
+  profile.signature.encoding = 'base64';
+  expect(() => verify({ ...request, profile })).toThrow(VerificationError);
+  expect(verify({ ...request, profile: unchanged }).id).toBe('e1');
+});
+
 test('it agrees with the standardwebhooks package, and refuses a secret that decodes to nothing', () => {
   const { secret } = signed('standard');
   const now = new Date();

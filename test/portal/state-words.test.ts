@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { html } from '../../api/portal/ui/html.ts';
 import { resendsOffered, whatComesNext } from '../../api/portal/words/delivery-words.ts';
-import { endpointLabel, endpointNotices } from '../../api/portal/words/endpoint-words.ts';
+import { endpointBanners, endpointLabel } from '../../api/portal/words/endpoint-words.ts';
 import { sourceWords } from '../../api/portal/words/source-words.ts';
 import { doneWords } from '../../api/portal/words/standing.ts';
 import { DELIVERY_STATUSES } from '../../src/log/delivery-entities.ts';
@@ -17,7 +17,7 @@ const everyMix = (choices) =>
     (mixes, [name, values]) => mixes.flatMap((mix) => values.map((value) => ({ ...mix, [name]: value }))),
     [{}],
   );
-const textOf = (notices) => String(html`${notices.map(({ title, detail }) => [title, ' ', detail, ' '])}`);
+const textOf = (banners) => String(html`${banners.map(({ title, detail }) => [title, ' ', detail, ' '])}`);
 const isStopped = ({ suspended, isActive, paused }) => suspended || !isActive || paused;
 
 test("an endpoint's badge, banners and flashes say each thing exactly when it is so", () => {
@@ -30,11 +30,11 @@ test("an endpoint's badge, banners and flashes say each thing exactly when it is
   });
   for (const mix of states) {
     const state = { ...mix, consecutiveFailures: 0, waitingDeliveries: 2, cappedCounts: ['exhaustedEvents'] };
-    const notices = endpointNotices(state, NOW);
+    const banners = endpointBanners(state, NOW);
     const [text, flash, offers] = [
-      textOf(notices),
+      textOf(banners),
       doneWords('Done.', state),
-      notices.map(({ offer }) => offer),
+      banners.map(({ offer }) => offer),
     ];
     const isOwed = mix.missedEvents + mix.exhaustedEvents > 0;
     const claims = [
@@ -102,5 +102,5 @@ test.for([
   const facts = { hasSecret: true, heldRequests: 0, ...given };
   const words = sourceWords({ ...facts, state: stateOf(facts, NOW) });
   expect(words.label[1]).toBe(label);
-  if (!['Receiving', 'Waiting'].includes(label)) expect(words.notice.tone).toMatch(/bad|warn/);
+  if (!['Receiving', 'Waiting'].includes(label)) expect(words.explanation.tone).toMatch(/bad|warn/);
 });

@@ -19,7 +19,7 @@ import { type Page, READ_WRITE, type TenantVisit, WRITE } from '../page.ts';
 import { sealedCredentials, withCredentials } from './credential-fields.ts';
 import { endpointFields } from './endpoint-fields.ts';
 import { endpointHref, namedEndpoint, whyNoNewEndpoint } from './endpoint-parts.ts';
-import { secretNotice } from './endpoint-secret.ts';
+import { secretFlash } from './endpoint-secret.ts';
 import { askIfTransformFails } from './preview.ts';
 import { changedSigning, fixedProfile, newSigning } from './signing-fields.ts';
 
@@ -49,7 +49,7 @@ async function addForm(visit: TenantVisit, source?: Source): Promise<FormPlan> {
       const saved = await createEndpoint(context, withFilterText(body, bodyText));
       return {
         to: canRead ? endpointHref(visit, saved.endpoint.id) : base,
-        flash: await secretNotice(context, 'Endpoint added', saved),
+        flash: await secretFlash(context, 'Endpoint added', saved),
       };
     },
   };
@@ -91,7 +91,7 @@ async function editForm(visit: TenantVisit): Promise<FormPlan> {
         await askIfTransformFails(visit, types);
       const saved = await updateEndpoint(context, endpoint.id, withFilterText(body, bodyText));
       const text = 'Your changes are saved.';
-      return body.rotateSecret ? { to: href, flash: await secretNotice(context, text, saved) } : text;
+      return body.rotateSecret ? { to: href, flash: await secretFlash(context, text, saved) } : text;
     },
   };
 }

@@ -12,7 +12,7 @@ import {
   endpointStates,
   healthBadge,
   shortUrl,
-  trouble,
+  whatIsAmiss,
   whyNoNewEndpoint,
 } from './endpoint-parts.ts';
 
@@ -31,7 +31,7 @@ function row(visit: TenantVisit, endpoint: EndpointState, hours: Hour[]): Html {
     </div>
     <div>${failureMeter(consecutiveFailures, failureLimit)}<small>${consecutiveFailures} of ${failureLimit} failures in a row</small></div>
     <div>${bars(hours)}<small>${count(succeeded)} succeeded · ${count(failed)} failed</small></div>
-    ${trouble(visit, endpoint)}
+    ${whatIsAmiss(visit, endpoint)}
   </article>`;
 }
 

@@ -13,8 +13,8 @@ import type { Destination } from '../words/delivery-words.ts';
 import {
   type EndpointOffer,
   type EndpointState,
+  endpointBanners,
   endpointLabel,
-  endpointNotices,
   endpointRemarks,
 } from '../words/endpoint-words.ts';
 import { doneWords } from '../words/standing.ts';
@@ -132,13 +132,13 @@ const BUTTONS: Record<EndpointOffer, (href: string) => Html> = {
 };
 
 /** All that is out of the ordinary about an endpoint, each with its button. */
-export function trouble(visit: TenantVisit, endpoint: EndpointState): Content {
+export function whatIsAmiss(visit: TenantVisit, endpoint: EndpointState): Content {
   const href = endpointHref(visit, endpoint.id);
   return [
     endpointRemarks(endpoint).map(
       ([subject, text]) => html`<p class="last-error"><strong>${subject}:</strong> ${text}</p>`,
     ),
-    endpointNotices(endpoint, new Date()).map(({ tone, title, detail, offer }) =>
+    endpointBanners(endpoint, new Date()).map(({ tone, title, detail, offer }) =>
       banner(tone, title, detail, visit.canWrite && offer && BUTTONS[offer](`${href}/${offer}`)),
     ),
   ];

@@ -15,11 +15,11 @@ import { NUMBER } from '../forms/kinds.ts';
 import { type Page, READ_WRITE } from '../page.ts';
 import { banner } from '../ui/parts.ts';
 import { exactly } from '../ui/times.ts';
-import { overlapNotice } from '../words/endpoint-words.ts';
+import { overlapBanner } from '../words/endpoint-words.ts';
 import { namedEndpoint } from './endpoint-parts.ts';
 
 /** For a secret that is new, or is asked for again. In place of a private key it shows the public one. */
-export async function secretNotice(
+export async function secretFlash(
   services: ProfileServices,
   text: string,
   { endpoint: { profile, publicKey }, secret }: SavedEndpoint,
@@ -52,7 +52,7 @@ export const endpointSecretPages: Page[] = [
     const { scheme, definition } = (await ownProfile(visit.services, endpoint)) ?? {};
     const overlapsSecrets = scheme?.overlapsSecrets;
     const overlap = overlapOf(endpoint);
-    const running = overlap && overlapNotice(overlap);
+    const running = overlap && overlapBanner(overlap);
     return {
       title: 'Rotate the secret',
       up,
@@ -103,7 +103,7 @@ export const endpointSecretPages: Page[] = [
         };
         const { body } = asBody(endpointChange, { ...values, rotateSecret: true });
         const saved = await updateEndpoint(visit.context, endpoint.id, { ...body, filter: undefined });
-        return { to: href, flash: await secretNotice(visit.services, 'Secret rotated', saved) };
+        return { to: href, flash: await secretFlash(visit.services, 'Secret rotated', saved) };
       },
     };
   }),
@@ -121,7 +121,7 @@ export const endpointSecretPages: Page[] = [
           "This endpoint's secret can't be shown again. Rotate it to get a new one.",
         );
       const secret = visit.services.keyring.open(endpoint.sealedSecret);
-      return { to: href, flash: await secretNotice(visit.services, 'Token', { endpoint, secret }) };
+      return { to: href, flash: await secretFlash(visit.services, 'Token', { endpoint, secret }) };
     },
   },
 ];

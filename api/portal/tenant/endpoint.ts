@@ -34,7 +34,7 @@ import {
   namedEndpoint,
   shortUrl,
   sourceLink,
-  trouble,
+  whatIsAmiss,
 } from './endpoint-parts.ts';
 
 function health(endpoint: EndpointView, hours: Hour[]): Html {
@@ -153,7 +153,7 @@ export const endpointPage: Page = {
         linkButton(`${href}/edit`, 'Edit'),
       ],
       body: [
-        live('trouble', trouble(visit, view)),
+        live('trouble', whatIsAmiss(visit, view)),
         live('health', health(view, await services.activity.lastDay(endpoint.key))),
         live('recent', recent),
         canWrite ? html`<div class="columns">${details}${management(href, view, profile)}</div>` : details,

@@ -91,7 +91,7 @@ export const sourcePages: Page[] = [
       const stored = await findSource(services.db, tenant, params.uuid);
       const source = await showSource(services, stored);
       const refusals = await listRefusals(services.db, stored);
-      const { notice } = sourceWords(source);
+      const { explanation } = sourceWords(source);
       const { lastEventAt, lastRefusedAt, heldRequests, droppedRequests, expectEventsEvery } = source;
       const { secretOverlapUntil, expectEventsDuring, subjectsFrom } = source;
       const href = `${base}/sources/${source.id}`;
@@ -142,12 +142,12 @@ export const sourcePages: Page[] = [
         badge: stateBadge(source),
         actions: canWrite && [linkButton(`${href}/delete`, 'Delete'), linkButton(`${href}/edit`, 'Edit')],
         body: live('source', [
-          notice &&
+          explanation &&
             banner(
-              notice.tone,
-              notice.title,
-              notice.detail,
-              canWrite && notice.offer && linkButton(`${href}/edit`, notice.offer, 'primary'),
+              explanation.tone,
+              explanation.title,
+              explanation.detail,
+              canWrite && explanation.offer && linkButton(`${href}/edit`, explanation.offer, 'primary'),
             ),
           card('Details', details, historyLink(visit, source.id)),
           card(

@@ -109,14 +109,14 @@ export function framedPage(frame: Frame, view: View): Html {
     </div>
     <div id="stale" role="alert" hidden>${banner('warn', 'This page is out of date', html`It shows what was so at <time></time>, and catches up as soon as it can.`)}</div>
     <section id="standing" data-live ${!frame.standing && 'hidden'}>${frame.standing}</section>
-    ${flash && showNotice(flash)}${view.body}
+    ${flash && showFlash(flash)}${view.body}
   </main>
 </div>
 <div id="announcer" class="unseen" role="status"></div>`,
   );
 }
 
-function showNotice({ text, failed, secret }: Flash): Html {
+function showFlash({ text, failed, secret }: Flash): Html {
   if (!secret)
     return html`<div role="${failed ? 'alert' : 'status'}">${banner(failed ? 'bad' : 'good', text)}</div>`;
   return html`<section class="secret" data-secret aria-label="${secret.label}">

@@ -3,7 +3,7 @@ import { THRESHOLDS } from '../../../src/engine/engine.ts';
 import { type Content, html } from '../ui/html.ts';
 import { chips } from '../ui/parts.ts';
 import { moment, relative } from '../ui/times.ts';
-import type { Notice } from './standing.ts';
+import type { Banner } from './standing.ts';
 
 type Certificate = NonNullable<EndpointView['clientCertificate']>;
 
@@ -28,7 +28,7 @@ export function credentialFacts(
 }
 
 /** From the time of the mail about it. */
-export function expiryNotice({ expiresAt }: Certificate, now: Date): Notice | null {
+export function expiryBanner({ expiresAt }: Certificate, now: Date): Banner | null {
   if (expiresAt.getTime() - now.getTime() > THRESHOLDS.CERTIFICATE_WARNING_MS) return null;
   const isOver = expiresAt <= now;
   return {

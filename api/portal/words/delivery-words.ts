@@ -7,8 +7,8 @@ import {
 import { html } from '../ui/html.ts';
 import { moment, relative } from '../ui/times.ts';
 import {
+  type Banner,
   type Label,
-  type Notice,
   OBSTACLES,
   obstaclesOf,
   type Standing,
@@ -75,7 +75,7 @@ function whyNoMore({ isPing, erased }: DeliveryState, to: Destination): string {
 }
 
 /** What happens next, for the top of its timeline. */
-export function whatComesNext(delivery: DeliveryState, to: Destination, now: Date): Notice[] {
+export function whatComesNext(delivery: DeliveryState, to: Destination, now: Date): Banner[] {
   const { status, lastError } = delivery;
   if (status === 'delivered') return [];
   if (status === 'delivering')
@@ -83,14 +83,14 @@ export function whatComesNext(delivery: DeliveryState, to: Destination, now: Dat
   if (status === 'abandoned' || !to || delivery.erased)
     return [{ tone: 'quiet', title: 'No more attempts are planned', detail: whyNoMore(delivery, to) }];
   // It is no attempt, so nothing else in the timeline tells of it.
-  const ownTrouble: Notice[] =
+  const ownTrouble: Banner[] =
     lastError === OWN_TROUBLE ? [{ tone: 'info', title: 'Delayed on our side', detail: OWN_TROUBLE }] : [];
   const obstacle = obstacleTo(delivery, standingFor(delivery, to));
   if (obstacle) return [obstacle, ...ownTrouble];
   return ownTrouble.length > 0 ? ownTrouble : [turnOf(delivery, to, now)];
 }
 
-function obstacleTo({ status, nextAttemptAt }: DeliveryState, standing: Standing): Notice | undefined {
+function obstacleTo({ status, nextAttemptAt }: DeliveryState, standing: Standing): Banner | undefined {
   if (obstaclesOf(standing).some((obstacle) => obstacle !== 'held'))
     return {
       tone: 'info',
@@ -110,7 +110,7 @@ function obstacleTo({ status, nextAttemptAt }: DeliveryState, standing: Standing
   };
 }
 
-function turnOf({ nextAttemptAt, isPing }: DeliveryState, to: Destination, now: Date): Notice {
+function turnOf({ nextAttemptAt, isPing }: DeliveryState, to: Destination, now: Date): Banner {
   if (nextAttemptAt && nextAttemptAt > now)
     return {
       tone: 'info',

@@ -3,13 +3,13 @@ import { counted, listed } from '../../../src/input/words.ts';
 import { type Content, html } from '../ui/html.ts';
 import { atLeast } from '../ui/parts.ts';
 import { moment, relative } from '../ui/times.ts';
-import { expiryNotice } from './credential-words.ts';
-import { type Label, type Notice, OBSTACLES, obstaclesOf, type Standing, WHY_HELD } from './standing.ts';
+import { expiryBanner } from './credential-words.ts';
+import { type Banner, type Label, OBSTACLES, obstaclesOf, type Standing, WHY_HELD } from './standing.ts';
 
 export type EndpointState = EndpointView & { sourceDeleted: boolean };
 export type EndpointOffer = 'switch-on-and-recover' | 'recover-owed' | 'recover' | 'unpause';
 type Count = EndpointView['cappedCounts'][number];
-type MaybeNotice = Notice<EndpointOffer> | false | null;
+type MaybeBanner = Banner<EndpointOffer> | false | null;
 
 export const figureOf = (endpoint: Pick<EndpointView, Count | 'cappedCounts'>, name: Count): string =>
   atLeast(endpoint[name], endpoint.cappedCounts.includes(name));
@@ -64,7 +64,7 @@ function whatEndsIt({ autoResumeUntil, nextProbeAt, disabledBy }: EndpointState,
   return `${disabledBy === 'failures' ? 'As things stand, it' : 'It'} stays off until you switch it on.`;
 }
 
-function offNotice(endpoint: EndpointState, now: Date): MaybeNotice {
+function offBanner(endpoint: EndpointState, now: Date): MaybeBanner {
   const { disabledAt, disabledReason, lastError } = endpoint;
   const error = lastError && !disabledReason?.includes(lastError) && `Last error: ${lastError} `;
   return {
@@ -75,7 +75,7 @@ function offNotice(endpoint: EndpointState, now: Date): MaybeNotice {
   };
 }
 
-function owedNotice(endpoint: EndpointState): MaybeNotice {
+function owedBanner(endpoint: EndpointState): MaybeBanner {
   const title = whatIsOwed(endpoint);
   if (!title) return null;
   return endpoint.recovering
@@ -83,7 +83,7 @@ function owedNotice(endpoint: EndpointState): MaybeNotice {
     : { tone: 'warn', title, detail: whatRecoveryDoes(endpoint), offer: 'recover-owed' };
 }
 
-function pauseNotice(endpoint: EndpointState): MaybeNotice {
+function pauseBanner(endpoint: EndpointState): MaybeBanner {
   const waiting = amountOf(endpoint, 'waitingDeliveries', 'delivery waits', 'deliveries wait');
   return {
     tone: 'quiet',
@@ -95,7 +95,7 @@ function pauseNotice(endpoint: EndpointState): MaybeNotice {
   };
 }
 
-function holdNotice({ isActive }: EndpointState, until: Date): MaybeNotice {
+function holdBanner({ isActive }: EndpointState, until: Date): MaybeBanner {
   const how = isActive
     ? 'recover the endpoint or retry a failed delivery'
     : 'switch the endpoint on and recover it';
@@ -107,7 +107,7 @@ function holdNotice({ isActive }: EndpointState, until: Date): MaybeNotice {
   };
 }
 
-export function overlapNotice(until: Date): Notice {
+export function overlapBanner(until: Date): Banner {
   return {
     tone: 'info',
     title: html`The previous secret signs too, until ${moment(until)}`,
@@ -115,17 +115,17 @@ export function overlapNotice(until: Date): Notice {
   };
 }
 
-export function endpointNotices(endpoint: EndpointState, now: Date): Notice<EndpointOffer>[] {
+export function endpointBanners(endpoint: EndpointState, now: Date): Banner<EndpointOffer>[] {
   const { isActive, paused, heldUntil, secretOverlapUntil, clientCertificate, sourceDeleted } = endpoint;
-  const notices: MaybeNotice[] = [
-    isActive ? owedNotice(endpoint) : offNotice(endpoint, now),
-    paused && pauseNotice(endpoint),
-    heldUntil && holdNotice(endpoint, heldUntil),
-    secretOverlapUntil && overlapNotice(secretOverlapUntil),
-    clientCertificate && expiryNotice(clientCertificate, now),
+  const banners: MaybeBanner[] = [
+    isActive ? owedBanner(endpoint) : offBanner(endpoint, now),
+    paused && pauseBanner(endpoint),
+    heldUntil && holdBanner(endpoint, heldUntil),
+    secretOverlapUntil && overlapBanner(secretOverlapUntil),
+    clientCertificate && expiryBanner(clientCertificate, now),
     sourceDeleted && { tone: 'quiet', title: 'Its source is deleted, so it gets no new events' },
   ];
-  return notices.filter((notice) => !!notice);
+  return banners.filter((each) => !!each);
 }
 
 /** What has gone wrong, and no button mends. */

@@ -2,7 +2,7 @@ import { counted } from '../../../src/input/words.ts';
 import type { SourceView } from '../../../src/sources/source-view.ts';
 import { html } from '../ui/html.ts';
 import { relative } from '../ui/times.ts';
-import type { Label, Notice } from './standing.ts';
+import type { Banner, Label } from './standing.ts';
 
 const LABELS: Record<SourceView['state'], Label> = {
   needs_secret: ['warn', 'Needs its secret', 'key'],
@@ -13,7 +13,7 @@ const LABELS: Record<SourceView['state'], Label> = {
   waiting: ['quiet', 'Waiting', 'clock'],
 };
 
-type Words = Omit<Notice<'Enter the secret'>, 'tone'>;
+type Words = Omit<Banner<'Enter the secret'>, 'tone'>;
 
 function explain(source: SourceView): Words | null {
   const { state, lastVerifiedAt, lastRefusedAt, lastRefusedReason, silentSince, heldRequests } = source;
@@ -53,7 +53,10 @@ function explain(source: SourceView): Words | null {
 }
 
 /** The badge, and the banner that explains it. */
-export function sourceWords(source: SourceView): { label: Label; notice: Notice<'Enter the secret'> | null } {
+export function sourceWords(source: SourceView): {
+  label: Label;
+  explanation: Banner<'Enter the secret'> | null;
+} {
   const [label, words] = [LABELS[source.state], explain(source)];
-  return { label, notice: words && { ...words, tone: label[0] } };
+  return { label, explanation: words && { ...words, tone: label[0] } };
 }

@@ -9,7 +9,8 @@ import { exactly } from '../ui/times.ts';
 
 export type Label = [tone: Tone, text: string, picture: IconName];
 
-export interface Notice<Offer = never> {
+/** Also an entry of a timeline. */
+export interface Banner<Offer = never> {
   tone: Tone;
   title: Content;
   detail?: Content;

@@ -39,7 +39,7 @@ export interface Reading {
 }
 
 /** What a field of the body says of the event's name. */
-interface Claim {
+interface Clue {
   place: string;
   /** The values that the schema allows it. */
   listed: string[];
@@ -76,7 +76,7 @@ export function kindsOf(body: Shape): Shape[] {
 export function readBody(webhook: Webhook, kind: Shape, places: Places): Reading[] {
   const whole = kind.and(webhook.body);
   const examples = [...kind.examples, ...webhook.examples, ...webhook.body.examples];
-  const claimAt = (place: string): Claim => {
+  const clueAt = (place: string): Clue => {
     const tagging = whole.parts.filter((part) => `body.${discriminatedBy(part) ?? ''}` === place);
     const mapped = tagging.flatMap((part) => mappedTo(part, whole));
     const field = shapeAt(whole, place).essence;
@@ -98,9 +98,9 @@ export function readBody(webhook: Webhook, kind: Shape, places: Places): Reading
   };
   const nameFields = new Set([...NAME_FIELDS, ...whole.parts.flatMap((part) => discriminatedBy(part) ?? [])]);
   const isNamedInBody = places.nameFrom?.startsWith('body');
-  const claims = (
+  const clues = (
     isNamedInBody ? [String(places.nameFrom)] : [...nameFields].map((name) => `body.${name}`)
-  ).map(claimAt);
+  ).map(clueAt);
   const isThere = (place: string): boolean => {
     const { given, types } = shapeAt(whole, place);
     if (given.length > 0) return types?.includes('object') ?? true;
@@ -111,10 +111,10 @@ export function readBody(webhook: Webhook, kind: Shape, places: Places): Reading
   if (places.dataFrom && places.dataFrom !== 'body' && !isThere(places.dataFrom))
     throw invalid('dataFrom', `Its request body has no object at ${shownName(places.dataFrom)}.`);
 
-  const nameFrom = places.nameFrom ?? findName(webhook.key, claims, holders.length > 0);
-  const names = namesAt(nameFrom, webhook, claims);
+  const nameFrom = places.nameFrom ?? findName(webhook.key, clues, holders.length > 0);
+  const names = namesAt(nameFrom, webhook, clues);
   return names.map((name) => {
-    const naming = claims.find((claim) => says(claim, name));
+    const naming = clues.find((clue) => says(clue, name));
     // Data has a `type` of its own often enough, but seldom an `event` or a `topic`.
     const isNamed =
       naming || NAME_FIELDS.some((field) => field !== 'type' && whole.fieldNames.includes(field));
@@ -127,7 +127,7 @@ export function readBody(webhook: Webhook, kind: Shape, places: Places): Reading
       naming
         ? (valueAt(example, naming.place) ?? name) === name
         : webhook.examples.includes(example) ||
-          !texts(claims.map(({ place }) => valueAt(example, place))).some(looksLikeName);
+          !texts(clues.map(({ place }) => valueAt(example, place))).some(looksLikeName);
     const example = examples
       .filter(isOwn)
       .map((example) => valueAt(example, dataFrom))
@@ -136,13 +136,13 @@ export function readBody(webhook: Webhook, kind: Shape, places: Places): Reading
   });
 }
 
-function says({ listed, shown }: Claim, name: string): boolean {
+function says({ listed, shown }: Clue, name: string): boolean {
   return (listed.length > 0 ? listed : shown).includes(name);
 }
 
-function findName(key: string, claims: Claim[], mayBeEnvelope: boolean): string {
-  if (claims.some((claim) => says(claim, key))) return 'key';
-  const rivals = claims.filter(({ listed, shown, isTag }) =>
+function findName(key: string, clues: Clue[], mayBeEnvelope: boolean): string {
+  if (clues.some((clue) => says(clue, key))) return 'key';
+  const rivals = clues.filter(({ listed, shown, isTag }) =>
     listed.length > 0
       ? mayBeEnvelope || (isTag && !looksLikeName(key)) || listed.every(looksLikeName)
       : !looksLikeName(key) && shown.some(looksLikeName),
@@ -158,19 +158,19 @@ function findName(key: string, claims: Claim[], mayBeEnvelope: boolean): string 
   );
 }
 
-function namesAt(place: string, { key, operationId }: Webhook, claims: Claim[]): string[] {
-  const claim = claims.find((claim) => claim.place === place);
-  const inBody = claim && (claim.listed.length > 0 ? claim.listed : claim.shown);
+function namesAt(place: string, { key, operationId }: Webhook, clues: Clue[]): string[] {
+  const clue = clues.find((clue) => clue.place === place);
+  const inBody = clue && (clue.listed.length > 0 ? clue.listed : clue.shown);
   const names = inBody ?? texts([place === 'key' ? key : operationId]);
   if (names.length > 0) return names;
-  const lack = claim ? `const, enum or example for ${shownName(place)}` : place;
+  const lack = clue ? `const, enum or example for ${shownName(place)}` : place;
   throw invalid('nameFrom', `It has no ${lack} to take the event's name from.`);
 }
 
 /** `unusual` is an object beside the event's name that could hold the data, though it isn't called that. */
 function findData(
   [holder, ...others]: string[],
-  naming: Claim | undefined,
+  naming: Clue | undefined,
   unusual: string | undefined,
 ): string {
   if (!holder && !unusual) return 'body';
