@@ -4,6 +4,7 @@ import type { DatabaseContext } from '../context/context.ts';
 import { Refusal } from '../errors/refusal.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { parseInput } from '../input/parse-input.ts';
+import { compactJson } from '../json/cut-json.ts';
 import { parseJson } from '../json/parse-json.ts';
 import {
   type ImportOptions,
@@ -22,7 +23,6 @@ const SETS = new Map<string, () => object[]>([
 ]);
 
 const MOST_FILE_MIB = 64;
-const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 
 /** Loads a built-in set or a file, all or nothing. */
 export async function importCatalog(
@@ -61,7 +61,7 @@ async function asJson(path: string, bytes: Buffer): Promise<string> {
   const converted = isYaml && Buffer.from((await import('../json/yaml-to-json.ts')).yamlToJson(text));
   const json = parseJson(converted || bytes).text.trim();
   // Half of a large document is indentation, which need not count against the API's limit. A list keeps its own.
-  return isOpenApi(json) ? json.replace(STRING_OR_SPACE, '$1') : json;
+  return isOpenApi(json) ? compactJson(json) : json;
 }
 
 function naming(nameOrFile: string): (error: unknown) => never {
