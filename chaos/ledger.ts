@@ -17,14 +17,26 @@ export function pairOf(eventId: string, endpointId: string): Pair {
   return `${eventId} to ${endpointId}`;
 }
 
+export function endpointIdOf(pair: Pair): string {
+  return pair.slice(pair.lastIndexOf(' ') + 1);
+}
+
 export type Behaviour = 'healthy' | 'flaky' | 'slow' | 'dead' | 'hanging';
+
+export type Sender = 'standard' | 'github';
 
 export interface Endpoint {
   id: string;
   tenantId: string;
+  /** Without the query, which the run keeps changing. */
+  url: string;
   behaviour: Behaviour;
   eventTypes: string[];
   ordered: boolean;
+  transformed: boolean;
+  oauth: boolean;
+  /** It is behind its tenant's source, and gets all that this sender posts there. */
+  sender?: Sender;
   /** The run suspends it and switches it off, so it may rightly stand still. */
   interrupted: boolean;
   /** How many a delivery gets before it is abandoned. */
@@ -33,12 +45,25 @@ export interface Endpoint {
   secrets: { secret: string; confirmedAt: number }[];
 }
 
+export const KINDS = ['plain', 'ordered', 'transformed', 'gateway', 'oauth'] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** An endpoint is plain, or of one or more of the other kinds. */
+export function kindsOf({ ordered, transformed, oauth, sender }: Endpoint): Kind[] {
+  const gateway = sender !== undefined;
+  const is = { plain: !(ordered || transformed || gateway || oauth), ordered, transformed, gateway, oauth };
+  return KINDS.filter((kind) => is[kind]);
+}
+
 export interface PublishedEvent {
   id: string;
+  /** Its payload follows from this, and is not kept. */
+  number: number;
   tenantId: string;
   type: string;
-  orderingKey: string;
-  data: object;
+  /** It has one of these two, since a source's events have no key. */
+  orderingKey?: string;
+  sender?: Sender;
   sentAt: number;
   acknowledgedAt?: number;
 }
@@ -49,12 +74,29 @@ export interface Arrival {
   at: number;
   /** When it was answered, or its connection closed. */
   endedAt: number;
-  /** The receiver's verdict. It counts even if the worker never heard it. */
-  accepted: boolean;
+  /** The receiver's answer, or null for none. It counts even if the worker never heard it. */
+  status: number | null;
   /** The place in `secrets` of the one that signed it, or -1. */
   signedWith: number;
-  /** Its tenant, type and data are as published. */
-  intact: boolean;
+  /** What else is wrong with it, in words that follow its pair. */
+  flaw: string | undefined;
+  /** From `digestOf`, with its secrets masked. */
+  digest: number;
+}
+
+export const isAccepted = ({ status }: Arrival): boolean => status === 200;
+
+/** An entry of the product's log that has a request. */
+export interface LoggedAttempt {
+  pair: Pair;
+  status: number | null;
+  /** It names an address that it was connected to. */
+  connected: boolean;
+  /** From `digestOf`, or else the reason that the product gave for showing no request. */
+  digest: number | string;
+  /** The same as the API answered it, if it is in the sample. */
+  served?: number | string;
+  showsSecret: boolean;
 }
 
 export interface Fault {
@@ -74,29 +116,39 @@ export interface FinalState {
   abandoned: Pair[];
   /** How many failed attempts the log holds, for each delivery that has any. */
   failures: { pair: Pair; count: number }[];
+  log: LoggedAttempt[];
+  /** One for each attempt that a worker said it dropped because it had stood still, as on a busy machine. */
+  stalled: Pair[];
   /** Processes that crashed, logged an error, or no longer take jobs. */
   complaints: string[];
 }
 
-export function arrivalsByPair({ arrivals }: Ledger): Map<Pair, Arrival[]> {
-  return Map.groupBy(arrivals, ({ eventId, endpointId }) => pairOf(eventId, endpointId));
+/** All that the checks go by, with what several of them need worked out once. */
+export interface Evidence extends Ledger, FinalState {
+  endpointsById: Map<string, Endpoint>;
+  arrivalsByPair: Map<Pair, Arrival[]>;
+  /** The acknowledged events that each endpoint must get. */
+  owed: Map<Endpoint, PublishedEvent[]>;
+  /** For each delivery, how many of its attempts were in flight at a fault. */
+  caught: Map<Pair, number>;
+}
+
+export function gatherEvidence(ledger: Ledger, state: FinalState): Evidence {
+  const { endpoints, events, arrivals, faults } = ledger;
+  const acknowledged = [...events.values()].filter(({ acknowledgedAt }) => acknowledgedAt !== undefined);
+  return {
+    ...ledger,
+    ...state,
+    endpointsById: new Map(endpoints.map((endpoint) => [endpoint.id, endpoint])),
+    arrivalsByPair: Map.groupBy(arrivals, ({ eventId, endpointId }) => pairOf(eventId, endpointId)),
+    owed: new Map(endpoints.map((to) => [to, acknowledged.filter((event) => subscribes(to, event))])),
+    caught: tally(new Map(faults.flatMap(({ inFlight }) => [...inFlight])).values()),
+  };
 }
 
 export function subscribes(endpoint: Endpoint, event: PublishedEvent): boolean {
-  return endpoint.tenantId === event.tenantId && endpoint.eventTypes.includes(event.type);
-}
-
-/** The acknowledged events that an endpoint must get. */
-export function owedTo({ events }: Ledger, endpoint: Endpoint): PublishedEvent[] {
-  return [...events.values()].filter(
-    (event) => event.acknowledgedAt !== undefined && subscribes(endpoint, event),
-  );
-}
-
-/** For each delivery, how many of its attempts were in flight at a fault. */
-export function attemptsAtFaults({ faults }: Ledger): Map<Pair, number> {
-  const leases = new Map(faults.flatMap(({ inFlight }) => [...inFlight]));
-  return tally(leases.values());
+  if (endpoint.tenantId !== event.tenantId || endpoint.sender !== event.sender) return false;
+  return endpoint.sender !== undefined || endpoint.eventTypes.includes(event.type);
 }
 
 export function tally(pairs: Iterable<Pair>): Map<Pair, number> {

@@ -29,6 +29,7 @@ const { json, ...given } = new Command('npm run chaos --')
       .choices(PARTS)
       .default([]),
   )
+  .option('--end-oauth-leases', "after the last fault, don't wait out the long leases of OAuth attempts")
   .option('--json', 'print the report as JSON')
   .exitOverride(({ exitCode }) => process.exit(exitCode && COULD_NOT_RUN))
   .parse()
@@ -38,6 +39,7 @@ const { json, ...given } = new Command('npm run chaos --')
     events: number;
     seconds?: number;
     faults?: number;
+    endOauthLeases?: boolean;
     json?: boolean;
   }>();
 if (given.topology.includes('sentinel') && given.topology.includes('cluster')) {
@@ -52,7 +54,7 @@ const stop = (message: string, code: number): void => stopping.abort({ message, 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => stop(`Stopped by ${signal}.`, 128 + constants.signals[signal]));
 }
-const limit = 300 + 2 * Math.max(seconds, options.events / EVENTS_PER_SECOND) + 10 * options.faults;
+const limit = 400 + 2 * Math.max(seconds, options.events / EVENTS_PER_SECOND) + 10 * options.faults;
 setTimeout(
   () => stop(`FAILED: the run had not ended after ${Math.round(limit)} s.`, 1),
   limit * 1000,

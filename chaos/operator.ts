@@ -2,7 +2,8 @@ import { type Endpoint, pairOf } from './ledger.ts';
 import { ApiError } from './rig/api-client.ts';
 import { Random } from './rig/random.ts';
 import type { Run } from './run.ts';
-import { newSecret, type Tenant } from './tenants.ts';
+import { newSecret } from './secrets.ts';
+import type { Tenant } from './tenants.ts';
 
 type Action = (run: Run, random: Random) => Promise<void>;
 
@@ -28,11 +29,18 @@ const replay: Action = async ({ tenants, ledger }, random) => {
 
 const rotate: Action = async ({ tenants }, random) => {
   const { api, endpoints } = random.pick(tenants);
-  const endpoint = random.pick(endpoints);
+  const endpoint = random.pick(endpoints.filter(({ sender }) => !sender));
   const next = { secret: newSecret(), confirmedAt: Infinity };
   endpoint.secrets.push(next);
   await api.call('PATCH', pathOf(endpoint), { rotateSecret: true, secret: next.secret });
   next.confirmedAt = performance.now();
+};
+
+/** The log must go on showing where each earlier attempt went. */
+const changeUrl: Action = async ({ tenants }, random) => {
+  const { api, endpoints } = random.pick(tenants);
+  const endpoint = random.pick(endpoints);
+  await api.call('PATCH', pathOf(endpoint), { url: `${endpoint.url}?version=${random.between(0, 1000)}` });
 };
 
 function interruptedTenant({ tenants }: Run): Tenant {
@@ -61,6 +69,7 @@ export async function operate(run: Run): Promise<Record<string, number>> {
   const actions: [name: string, action: Action, everyMs: number][] = [
     ['replays', replay, 300],
     ['rotations', rotate, 1000],
+    ['urlChanges', changeUrl, 2000],
     ['suspensions', suspend, 5000],
     ['switchOffs', switchOff, 3000],
   ];

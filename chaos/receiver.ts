@@ -1,23 +1,28 @@
-import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Arrival, Behaviour, Ledger } from './ledger.ts';
+import { digestAsLogged, inspect } from './inspect-request.ts';
+import type { Arrival, Endpoint, Ledger } from './ledger.ts';
 import type { Random } from './rig/random.ts';
+import { API_KEY } from './secrets.ts';
+import { FORMATS } from './signatures.ts';
+import type { TokenServer } from './token-server.ts';
 
 /** Every endpoint's server, told apart by the path. It notes each request in the ledger. */
 export class Receiver {
   readonly #ledger: Ledger;
   readonly #random: Random;
-  readonly #hanging = new Set<ServerResponse>();
+  readonly #tokens: TokenServer;
+  readonly #hanging = new Map<ServerResponse, Arrival>();
   #revived = false;
   readonly #server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     const chunks: Buffer[] = [];
     request.on('data', (chunk) => chunks.push(chunk));
-    request.on('end', () => this.#receive(request, Buffer.concat(chunks).toString(), response));
+    request.on('end', () => this.#receive(request, Buffer.concat(chunks), response));
   });
 
-  constructor(ledger: Ledger, random: Random) {
+  constructor(ledger: Ledger, tokens: TokenServer, random: Random) {
+    this.#tokens = tokens;
     this.#ledger = ledger;
     this.#random = random;
   }
@@ -30,32 +35,37 @@ export class Receiver {
   /** The dead and the hanging come back, so that what they missed can be checked too. */
   revive(): void {
     this.#revived = true;
-    for (const response of this.#hanging) response.writeHead(504).end();
+    for (const [response, arrival] of this.#hanging) {
+      arrival.status = 504;
+      response.writeHead(504).end();
+    }
   }
 
   close(): void {
     this.#server.close().closeAllConnections();
   }
 
-  #receive({ url = '', headers }: IncomingMessage, body: string, response: ServerResponse): void {
-    const endpointId = url.slice(1);
-    const eventId = String(headers['custas-event-id']);
+  #receive({ url = '', headers, rawHeaders }: IncomingMessage, body: Buffer, response: ServerResponse): void {
+    const endpointId = String(url.slice(1).split('?')[0]);
     const endpoint = this.#ledger.endpoints.find(({ id }) => id === endpointId);
+    const eventId = String(headers[FORMATS[endpoint?.sender ?? 'custas'].id]);
     const event = this.#ledger.events.get(eventId);
-    const signs = ({ secret }: { secret: string }): boolean =>
-      headers['custas-signature'] ===
-      `v1=${createHmac('sha256', secret).update(`${headers['custas-timestamp']}.${body}`).digest('hex')}`;
-    const { status, afterMs } = this.#decide(endpoint?.behaviour ?? 'healthy', eventId);
+    const at = performance.now();
+    const grant = this.#tokens.grants.get(headers.authorization ?? '');
+    const received = { url, headers, rawHeaders, body, tokenOwner: grant?.clientId };
+    const status = this.#decide(endpoint, eventId, grant?.clientId === endpointId && at < grant.goodUntil);
+    const { signedWith, flaw } =
+      endpoint && event ? inspect(received, endpoint, event) : { signedWith: -1, flaw: undefined };
     const arrival: Arrival = {
-      endpointId,
-      eventId,
-      at: performance.now(),
+      // The ledger's own strings, so that the request's can be freed.
+      endpointId: endpoint?.id ?? endpointId,
+      eventId: event?.id ?? eventId,
+      at,
       endedAt: Infinity,
-      accepted: status === 200,
-      signedWith: endpoint?.secrets.findLastIndex(signs) ?? -1,
-      intact:
-        body.startsWith(`{"id":"${eventId}","type":"${event?.type}",`) &&
-        body.endsWith(`,"tenantId":"${event?.tenantId}","data":${JSON.stringify(event?.data)}}`),
+      status,
+      signedWith,
+      flaw,
+      digest: digestAsLogged(received),
     };
     this.#ledger.arrivals.push(arrival);
 
@@ -64,20 +74,27 @@ export class Receiver {
       this.#hanging.delete(response);
     };
     response.on('close', end);
-    if (status === undefined) return void this.#hanging.add(response);
+    if (status === null) return void this.#hanging.set(response, arrival);
+    // Every answer takes a moment, so that faults find attempts in flight and an overlap would show.
+    const afterMs =
+      endpoint?.behaviour === 'slow' ? this.#random.between(100, 700) : this.#random.between(1, 10);
     setTimeout(() => {
       end();
-      response.writeHead(status).end();
+      // A refusal quotes the credentials, which the log must mask.
+      const quoted = status === 200 ? '' : [headers.authorization, headers[API_KEY.name]].join(' ');
+      response.writeHead(status).end(quoted);
     }, afterMs);
   }
 
-  /** Every answer takes a moment, so that faults find attempts in flight and an overlap would show. */
-  #decide(behaviour: Behaviour, eventId: string): { status?: number; afterMs?: number } {
-    const afterMs = behaviour === 'slow' ? this.#random.between(100, 700) : this.#random.between(1, 10);
-    if (behaviour === 'hanging' && !this.#revived) return {};
-    if (behaviour === 'dead' && !this.#revived) return { status: 502, afterMs };
-    // One event in a hundred is refused every time, and so gets abandoned.
-    const fails = behaviour === 'flaky' && (eventId.endsWith('13') || this.#random.fraction() < 0.1);
-    return { status: fails ? 500 : 200, afterMs };
+  #decide(endpoint: Endpoint | undefined, eventId: string, hasGoodToken: boolean): number | null {
+    if (!endpoint) return 200;
+    const { behaviour, oauth } = endpoint;
+    if (oauth && !hasGoodToken) return 401;
+    if (behaviour === 'hanging' && !this.#revived) return null;
+    if (behaviour === 'dead' && !this.#revived) return 502;
+    if (behaviour !== 'flaky') return 200;
+    // One event in a hundred is refused every time, with a new token too, and so gets abandoned.
+    if (eventId.endsWith('13')) return oauth ? 401 : 500;
+    return this.#random.fraction() < 0.1 ? 500 : 200;
   }
 }

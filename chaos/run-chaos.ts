@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readDeliveries } from './database-state.ts';
-import type { Ledger } from './ledger.ts';
+import { gatherEvidence, type Ledger, pairOf } from './ledger.ts';
 import { operate } from './operator.ts';
 import { publishAll } from './publisher.ts';
 import { PublishingClock } from './publishing-clock.ts';
+import { readLog } from './read-log.ts';
 import { Receiver } from './receiver.ts';
 import { makeReport, type Report } from './report.ts';
 import { Random } from './rig/random.ts';
@@ -12,6 +13,7 @@ import type { ChaosOptions, Run } from './run.ts';
 import { callRoll, findUnready, settle } from './settle.ts';
 import { startStage } from './stage.ts';
 import { createTenants } from './tenants.ts';
+import { TokenServer } from './token-server.ts';
 import { runWaves } from './waves.ts';
 
 /** However it ends, it leaves no process and no file behind. */
@@ -26,11 +28,13 @@ export async function runChaos(
   setMaxListeners(0, signal);
 
   const ledger: Ledger = { endpoints: [], events: new Map(), arrivals: [], replays: [], faults: [] };
-  const receiver = started.adopt(new Receiver(ledger, new Random(options.seed, 'answers')), (it) =>
+  const tokens = started.adopt(new TokenServer(new Random(options.seed, 'tokens')), (it) => it.close());
+  await tokens.listen();
+  const receiver = started.adopt(new Receiver(ledger, tokens, new Random(options.seed, 'answers')), (it) =>
     it.close(),
   );
   const stage = await startStage(options.topology, started, signal);
-  const tenants = await createTenants(stage.admin, await receiver.listen());
+  const tenants = await createTenants(stage.admin, await receiver.listen(), tokens);
   ledger.endpoints = tenants.flatMap(({ endpoints }) => endpoints);
   const startedAt = performance.now();
   const run: Run = {
@@ -59,6 +63,10 @@ export async function runChaos(
   const absent = (await Promise.all([callRoll(run), findUnready(run)])).flat();
   await settle(run);
 
+  run.tell('reading the log');
+  const state = { ...(await readDeliveries(run)), log: await readLog(run) };
+  const stalled = stage.workers.flatMap((it) => it.stalled).map((it) => pairOf(it.eventId, it.endpointId));
   const complaints = [...absent, ...[...stage.apis, ...stage.workers].flatMap((it) => it.complaints)];
-  return makeReport(run, { ...(await readDeliveries(run)), complaints }, actions);
+  const evidence = gatherEvidence(ledger, { ...state, stalled, complaints });
+  return makeReport(run, evidence, { tokensIssued: tokens.grants.size, ...actions });
 }

@@ -11,6 +11,7 @@ export interface ChaosOptions {
   faults: number;
   /** How long publishing takes, leaving aside waits for faults to end. */
   seconds: number;
+  endOauthLeases?: boolean;
 }
 
 /** What the parts of one run share. */

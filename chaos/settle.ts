@@ -1,18 +1,19 @@
-import { RESUME_WITHIN_MS } from './checks/resumption.ts';
-import { hasWorkLeft } from './database-state.ts';
+import { OAUTH_LEASE_EXTRA_MS, RESUME_WITHIN_MS } from './checks/resumption.ts';
+import { endOAuthLeases, hasWorkLeft } from './database-state.ts';
 import { ignoreConflict, pathOf } from './operator.ts';
 import { publish } from './publisher.ts';
 import type { Run } from './run.ts';
 import { EVENT_TYPES, type Tenant } from './tenants.ts';
 
-/** Waits until nothing is left to send, or nothing new has arrived for a minute. */
+/** Waits until nothing is left to send, or nothing new has arrived for as long as resuming may take. */
 export async function settle(run: Run): Promise<void> {
   let seen = 0;
   for (
     let movedAt = performance.now();
-    performance.now() < movedAt + RESUME_WITHIN_MS;
+    performance.now() < movedAt + RESUME_WITHIN_MS + OAUTH_LEASE_EXTRA_MS;
     await run.sleep(500)
   ) {
+    if (run.options.endOauthLeases) await endOAuthLeases(run);
     const busy = await hasWorkLeft(run);
     if (!(await bringBackFailedEndpoints(run)) && !busy) return;
     if (run.ledger.arrivals.length > seen) movedAt = performance.now();

@@ -36,17 +36,23 @@ export class ApiClient {
     return new ApiClient(this.#urls, token, this.#signal);
   }
 
-  async call<Answer>(
+  call<Answer>(method: string, path: string, body?: object, options: CallOptions = {}): Promise<Answer> {
+    const headers = { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' };
+    return this.send(method, path, { headers, body: body && JSON.stringify(body) }, options);
+  }
+
+  /** With these headers alone, so without the token. */
+  async send<Answer>(
     method: string,
     path: string,
-    body?: object,
+    { headers, body }: { headers: Record<string, string>; body?: string | Buffer },
     options: CallOptions = {},
   ): Promise<Answer> {
     for (let turn = this.#turn++; ; turn += 1) {
       const answer = await request(`${this.#urls[turn % this.#urls.length]}${path}`, {
         method,
-        headers: { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json' },
-        body: body && JSON.stringify(body),
+        headers,
+        body,
         headersTimeout: options.timeoutMs ?? 60_000,
         signal: this.#signal,
       })

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 const CHECKOUT = join(import.meta.dirname, '../..');
 /** A little longer than a process waits for its servers' answers. */
 const READY_TIMEOUT_MS = 2500;
+const STALLED = '"error":"This worker stalled during the attempt."';
 
 /** One `hookwright api` or `hookwright worker` that can be killed, frozen and started again. */
 export class ProductProcess {
@@ -14,6 +15,8 @@ export class ProductProcess {
   readonly complaints: string[] = [];
   /** When it last logged an attempt, by `performance.now()`. */
   lastAttemptAt = 0;
+  /** The attempts that it dropped because it had stood still. */
+  readonly stalled: { eventId: string; endpointId: string }[] = [];
   readonly #role: string;
   readonly #env: NodeJS.ProcessEnv;
   #child: ChildProcess | undefined;
@@ -38,6 +41,7 @@ export class ProductProcess {
     });
     return new Promise((resolve, reject) => {
       createInterface(child.stdout).on('line', (line) => {
+        if (line.includes(STALLED)) this.stalled.push(JSON.parse(line));
         if (line.endsWith('"msg":"attempt"}')) this.lastAttemptAt = performance.now();
         else if (line.startsWith('{"level":"error"')) this.complaints.push(`${this.name} logged ${line}`);
         else if (line.endsWith(`"msg":"${this.#role} started"}`)) {

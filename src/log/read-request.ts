@@ -33,7 +33,7 @@ export const WHY_NO_REQUEST: Record<Exclude<RequestState, 'kept'>, string> = {
   not_kept: 'This attempt was made before requests were kept, so what it sent is not known.',
 };
 
-interface Row extends Omit<BodyFacts, 'occurredAt'> {
+export interface StoredRequest extends Omit<BodyFacts, 'occurredAt'> {
   state: RequestState;
   erased: boolean;
   template: RequestTemplate;
@@ -47,28 +47,36 @@ interface Row extends Omit<BodyFacts, 'occurredAt'> {
   occurredAt: number;
 }
 
-// One statement, so that an erasure or a purge is seen whole or not at all.
-const READ = `
-  select ${REQUEST_STATE} as state, e.erased_at is not null as erased, a.body_checksum as checksum, d.id as "deliveryId", a.number,
+/** A `StoredRequest`, from the attempt `a`, its delivery `d` and its event `e`. */
+export const STORED_REQUEST = `
+  ${REQUEST_STATE} as state, e.erased_at is not null as erased, a.body_checksum as checksum, d.id as "deliveryId", a.number,
     round(date_part('epoch', a.started_at) * 1000) as "startedAt",
     (select template from request_templates where endpoint_key = a.endpoint_key and digest = a.template_digest),
     (select transformed_body from attempts where delivery_id = d.id and key = coalesce(a.same_body_as, a.key)) as transformed,
     e.id, e.type, round(date_part('epoch', e.occurred_at) * 1000) as "occurredAt", e.data, e.changes, e.client, e.original,
-    e.original_bytes as "originalBytes", e.forwarding
+    e.original_bytes as "originalBytes", e.forwarding`;
+
+// One statement, so that an erasure or a purge is seen whole or not at all.
+const READ = `
+  select ${STORED_REQUEST}
   from deliveries d,
     lateral (select * from attempts where delivery_id = d.id and key = $3 limit 1) a,
     lateral (select * from events where key = d.event_key limit 1) e
   where d.id = $2 and d.tenant_key + 0 = $1`;
 
-/** What an attempt sent. It is put together from what was stored then, and asks no endpoint, profile or setting. */
 export async function readRequest(
   db: Session,
   tenant: TenantRef,
   deliveryId: string,
   attemptKey: number,
 ): Promise<SentRequest> {
-  const [row] = await db.sql<Row>(READ, [tenant.key, deliveryId, attemptKey]);
+  const [row] = await db.sql<StoredRequest>(READ, [tenant.key, deliveryId, attemptKey]);
   if (!row) throw notFound('attempt');
+  return rebuildRequest(row);
+}
+
+/** What an attempt sent. It is put together from what was stored then, and asks no endpoint, profile or setting. */
+export function rebuildRequest(row: StoredRequest): SentRequest {
   if (row.state === 'none') throw conflict('no_request', WHY_NO_REQUEST.none);
   // An older release erases the event, and leaves the attempt as it is.
   const state = row.erased ? 'erased' : row.state;

@@ -34,17 +34,24 @@ test.concurrent('a short run through ten kinds of fault loses nothing', { timeou
   onTestFinished,
 }) => {
   using folder = newFolder();
-  const chaos = startChaos(folder.path, ['--seed', '13', '--events', '1000', '--json']);
+  const chaos = startChaos(folder.path, ['--seed', '13', '--events', '1000', '--end-oauth-leases', '--json']);
   onTestFinished(() => void chaos.child.kill());
   const { code, stdout } = await chaos.ended;
   expect(code, chaos.progress() + stdout).toBe(0);
-  const { passed, counts, faults } = JSON.parse(stdout);
+  const { passed, counts, kinds, faults } = JSON.parse(stdout);
   expect(passed).toBe(true);
   expect(new Set(faults.map(({ kind }) => kind)).size).toBe(10);
   expect(counts.acknowledged).toBeGreaterThanOrEqual(1000);
   expect(counts.requests).toBeGreaterThan(counts.deliveries);
   expect(counts.inFlightAtFaults).toBeGreaterThan(0);
   expect(counts.abandoned).toBeGreaterThan(0);
+  expect(counts.tokensRefused).toBeGreaterThan(0);
+  for (const kind of ['plain', 'ordered', 'transformed', 'gateway', 'oauth']) {
+    const { deliveries, requests, compared, comparedByApi, notLogged } = kinds[kind];
+    expect(deliveries, kind).toBeGreaterThan(100);
+    expect(compared + notLogged, kind).toBe(requests);
+    expect(comparedByApi, kind).toBeGreaterThanOrEqual(50);
+  }
   expectNothingLeft(expect, folder.path, chaos);
 });
 

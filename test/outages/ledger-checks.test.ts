@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { measureResumption } from '../../chaos/checks/resumption.ts';
 import { runChecks } from '../../chaos/checks/run-checks.ts';
+import { gatherEvidence, pairOf } from '../../chaos/ledger.ts';
 import { planWaves } from '../../chaos/schedule.ts';
 
 const arrival = (eventId, endpointId, at, more) => ({
@@ -9,12 +10,12 @@ const arrival = (eventId, endpointId, at, more) => ({
   endpointId,
   at,
   endedAt: at + 5,
-  accepted: true,
+  status: 200,
   signedWith: 0,
-  intact: true,
+  digest: at,
   ...more,
 });
-const refusal = (eventId, endpointId, at) => arrival(eventId, endpointId, at, { accepted: false });
+const refusal = (eventId, endpointId, at) => arrival(eventId, endpointId, at, { status: 500 });
 const fault = (endedAt, ...pairs) => ({
   kind: 'kill worker',
   target: 'worker 1',
@@ -31,6 +32,7 @@ function cleanRun() {
     behaviour: 'healthy',
     eventTypes: ['wanted'],
     ordered: false,
+    oauth: false,
     interrupted: false,
     attempts: 2,
     secrets: [{ secret: 'first', confirmedAt: 0 }],
@@ -45,6 +47,7 @@ function cleanRun() {
       endpoint('plain'),
       endpoint('ordered', { ordered: true }),
       endpoint('foreign', { tenantId: 'theirs' }),
+      endpoint('gateway', { sender: 'github', eventTypes: [] }),
       endpoint('uninterested', { eventTypes: ['other'] }),
     ],
     events: new Map([event('a'), event('b')]),
@@ -60,14 +63,29 @@ function cleanRun() {
     abandoned: [],
     failures: [],
     complaints: [],
+    stalled: [],
+    logChanges: [],
   };
+}
+
+/** The log is true to the arrivals, but for `logChanges`. */
+function evidenceOf(run) {
+  const log = run.arrivals.map(({ eventId, endpointId, status, digest }) => ({
+    pair: pairOf(eventId, endpointId),
+    status,
+    digest,
+    connected: true,
+    showsSecret: false,
+  }));
+  for (const change of run.logChanges) change(log);
+  return gatherEvidence(run, { ...run, log });
 }
 
 function brokenChecks(change) {
   const run = cleanRun();
   change(run);
   run.arrivals.sort((a, b) => a.at - b.at);
-  return runChecks(run, run)
+  return runChecks(evidenceOf(run))
     .filter(({ violations }) => violations > 0)
     .map(({ name }) => name);
 }
@@ -78,8 +96,19 @@ const add =
   (run) =>
     run[list].push(...items);
 const edit = (index, fields) => (run) => Object.assign(run.arrivals[index], fields);
-const again = add('arrivals', arrival('a', 'plain', 400));
-const refusedToTheEnd = [edit(2, { accepted: false }), add('arrivals', refusal('a', 'ordered', 250))];
+const again = (run) => run.arrivals.push(arrival('a', 'plain', 400));
+const refusedToTheEnd = [edit(2, { status: 500 }), add('arrivals', refusal('a', 'ordered', 250))];
+const inLog = (change) => add('logChanges', change);
+const editLog = (index, fields) => inLog((log) => Object.assign(log[index], fields));
+const dropFromLog = (count) => inLog((log) => log.splice(0, count));
+const logAlso = (fields) => inLog((log) => log.push({ ...log[0], ...fields }));
+const withOAuth = (index) => (run) => Object.assign(run.endpoints[index], { oauth: true });
+const answered = (status, endpointId, ...times) =>
+  add('arrivals', ...times.map((at) => arrival('a', endpointId, at, { status })));
+const caught = add('faults', fault(0, 'a to plain'));
+const charged = add('failures', { pair: 'a to plain', count: 1 });
+const posted = (run) =>
+  run.events.set('c', { id: 'c', tenantId: 'ours', type: 'wanted', sender: 'github', acknowledgedAt: 20 });
 
 const CASES = [
   ['a clean run', []],
@@ -93,13 +122,13 @@ const CASES = [
   [
     'an event abandoned with attempts to spare',
     ['lost'],
-    edit(0, { accepted: false }),
+    edit(0, { status: 500 }),
     add('abandoned', 'a to plain'),
   ],
   ['an event refused to the end, which the log hides', ['lost'], ...refusedToTheEnd],
   ['the same, shown as abandoned', [], ...refusedToTheEnd, add('abandoned', 'a to ordered')],
   ['a wrong signature', ['signed'], edit(0, { signedWith: -1 })],
-  ['a changed body', ['signed'], edit(0, { intact: false })],
+  ['a changed body', ['signed'], edit(0, { flaw: 'had the wrong body' })],
   ['a secret that was replaced before publishing', ['signed'], rotateAt(5)],
   ['a secret that was replaced after it', [], rotateAt(15)],
   ['an arrival at another tenant', ['misdirected'], add('arrivals', arrival('a', 'foreign', 400))],
@@ -136,7 +165,7 @@ const CASES = [
   [
     'one that overtakes a retry',
     ['overtaking'],
-    edit(2, { accepted: false }),
+    edit(2, { status: 500 }),
     add('arrivals', arrival('a', 'ordered', 400)),
   ],
   [
@@ -155,6 +184,83 @@ const CASES = [
     add('faults', fault(150)),
   ],
   ['a 200 from /readyz in an outage', ['ready'], add('faults', { ...fault(40), falselyReady: ['api 1'] })],
+  ["a source's event that never arrives", ['lost'], posted],
+  ['one that does', [], posted, add('arrivals', arrival('c', 'gateway', 400))],
+  [
+    'one that also reaches an endpoint with no source',
+    ['misdirected'],
+    posted,
+    add('arrivals', arrival('c', 'gateway', 400), arrival('c', 'plain', 400)),
+  ],
+  ['a published event behind a source', ['misdirected'], answered(200, 'gateway', 400)],
+  ['a first 401 that is charged', ['charged'], charged, answered(401, 'plain', 50)],
+  ['a second 401 that is', [], charged, answered(401, 'plain', 50, 60)],
+  [
+    'an event abandoned after one attempt with two 401s',
+    ['lost'],
+    edit(0, { status: 401 }),
+    answered(401, 'plain', 50),
+    add('abandoned', 'a to plain'),
+  ],
+  [
+    'an event that overtakes the retry after two 401s',
+    ['overtaking'],
+    edit(2, { at: 400, endedAt: 405 }),
+    answered(401, 'ordered', 200, 210),
+  ],
+  [
+    "a standstill that OAuth's longer lease explains",
+    [],
+    withOAuth(0),
+    edit(1, { at: 99_150 }),
+    add('faults', fault(150)),
+  ],
+  ['one that it does not', ['resumed'], withOAuth(0), edit(1, { at: 99_151 }), add('faults', fault(150))],
+  ['a logged request that differs', ['logged'], editLog(0, { digest: 1 })],
+  ['the same, though a fault caught it', ['logged'], editLog(0, { digest: 1 }), caught],
+  ['a logged answer that differs', ['logged'], editLog(0, { status: 204 })],
+  ['an answer that the worker never heard', [], editLog(0, { status: null })],
+  [
+    'the same, beside a like request whose answer it heard',
+    [],
+    edit(0, { digest: 50 }),
+    answered(500, 'plain', 50),
+    editLog(1, { status: null }),
+    inLog((log) => log.reverse()),
+  ],
+  ['a request that is logged twice', ['logged'], logAlso({})],
+  ['a logged request that was sent and never came', ['logged'], logAlso({ digest: 1, status: null })],
+  ['one that says it never connected', [], logAlso({ digest: 1, status: null, connected: false })],
+  ['one that says so, and came', ['logged'], editLog(0, { status: null, connected: false })],
+  [
+    "a request that can't be rebuilt",
+    ['logged'],
+    logAlso({ digest: 'gone', status: null, connected: false }),
+  ],
+  ['a request that the API shows as it is stored', [], editLog(0, { served: 100 })],
+  ['one that it shows otherwise', ['logged'], editLog(0, { served: 1 })],
+  ['one that it refuses', ['logged'], editLog(0, { served: 'answered 410' })],
+  ['a secret in the log', ['logged'], editLog(0, { showsSecret: true })],
+  ['a request that the log lacks', ['logged'], dropFromLog(1)],
+  ['the same, caught by a fault', [], dropFromLog(1), caught],
+  [
+    'the same, when the fault caught another',
+    ['logged'],
+    dropFromLog(1),
+    add('faults', fault(0, 'b to plain')),
+  ],
+  [
+    'two that it lacks, for one attempt at a fault',
+    ['logged'],
+    answered(500, 'plain', 50),
+    dropFromLog(2),
+    caught,
+  ],
+  ['the same, if the first got a 401', [], answered(401, 'plain', 50), dropFromLog(2), caught],
+  ['a 401 that it lacks, with no fault', ['logged'], answered(401, 'plain', 50), dropFromLog(1)],
+  ['an unanswered one that it lacks', ['logged'], answered(null, 'plain', 50), dropFromLog(1)],
+  ['the same, after a stall', [], answered(null, 'plain', 50), dropFromLog(1), add('stalled', 'a to plain')],
+  ['an answered one, after a stall', ['logged'], dropFromLog(1), add('stalled', 'a to plain')],
   ['a crashed process', ['processes'], add('complaints', 'worker 1 ended with 1')],
 ];
 
@@ -163,12 +269,14 @@ test.each(CASES)('%s breaks the checks %j', (_, expected, ...changes) => {
 });
 
 test('every check has a case that breaks it', () => {
-  const all = runChecks(cleanRun(), cleanRun()).map(({ name }) => name);
+  const all = runChecks(evidenceOf(cleanRun())).map(({ name }) => name);
   expect(new Set(CASES.flatMap(([, expected]) => expected))).toEqual(new Set(all));
 });
 
 test('resumption is counted from the end of each fault, while something is owed', () => {
-  expect(measureResumption({ ...cleanRun(), faults: [fault(40), fault(500)] })).toEqual([60, 0]);
+  expect(
+    measureResumption(evidenceOf({ ...cleanRun(), faults: [fault(40), fault(500)] }), { oauth: false }),
+  ).toEqual([60, 0]);
 });
 
 test.each([
