@@ -1,16 +1,19 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
+import { FEWER_COLLECTIONS } from './test/support/spare-cpu.ts';
 
-/** Half a minute or more each. Started last, they would leave the cores idle at the end of the run. */
-const LONG_FILES =
-  /auto-resume|infrastructure\/(redis|upgrade)|outages\/(chaos|processes|postgres|redis)|story|browser|run-dev|api\/limits|outbox|portal\/access|route-table|(branding|any-sender|credentials)\.test/;
-const LONGEST_FILE = /browser/;
+/** Long files, the longest first. Started last, they would leave the cores idle at the end of the run. */
+const FIRST = [
+  /browser/,
+  /auto-resume|infrastructure\/(redis|upgrade)|outages\/(chaos|processes|postgres|redis)|story|run-dev|api\/limits|outbox|portal\/access|route-table|model\/states|(branding|any-sender|credentials)\.test/,
+  /deliveries\/|infrastructure\/|plans\/|outages\/|slow-database|costly-publishing|retention|held-requests|encryption/,
+];
 
 class LongFilesFirst extends BaseSequencer {
   override async sort(files) {
     const rank = ({ moduleId }) =>
-      [LONGEST_FILE, LONG_FILES].filter((names) => names.test(moduleId.split('/test/').at(-1))).length;
-    return (await super.sort(files)).toSorted((a, b) => rank(b) - rank(a));
+      [...FIRST, /./].findIndex((names) => names.test(moduleId.split('/test/').at(-1)));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
 
@@ -27,6 +30,9 @@ export default defineConfig({
     sequence: { sequencer: LongFilesFirst },
     // Files share their imports, which are a tenth of the run. The product's state is in processes of its own.
     isolate: false,
+    // Node runs the files as it runs the product, from its compile cache. There is no `vi.mock`.
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+    execArgv: FEWER_COLLECTIONS,
     unstubEnvs: true,
   },
 });

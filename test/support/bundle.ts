@@ -6,9 +6,10 @@ import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { CHECKOUT, spawnCommand } from './processes.ts';
+import { FEWER_COLLECTIONS } from './spare-cpu.ts';
 
-/** What a server loads as it starts. */
-const SERVER_MODULES = ['cli/serve', 'api/start-api', 'workers/start-worker'];
+/** What the servers and the relay load as they start. */
+const SERVER_MODULES = ['cli/serve', 'api/start-api', 'workers/start-worker', 'outbox/run-relay'];
 
 const cacheIn = (folder) => ({ NODE_COMPILE_CACHE: join(folder, 'compile-cache') });
 
@@ -70,14 +71,11 @@ export async function makeBundle(folder) {
   await fillCompileCache(folder);
 }
 
-/** V8 starts with a small young generation, and collects it again and again while the code loads. */
-const ROOM_TO_START = '--min-semi-space-size=16';
-
 /** Like `spawnCommand`, from the bundle in `folder`. */
 export const spawnBundled = (folder, args, env, nodeOptions = []) =>
   spawnCommand(
     args,
     { ...cacheIn(folder), ...env },
-    [ROOM_TO_START, ...nodeOptions],
+    [...FEWER_COLLECTIONS, ...nodeOptions],
     join(folder, 'cli/main.js'),
   );

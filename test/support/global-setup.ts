@@ -8,6 +8,7 @@ import { startLocalPostgres } from '../../cli/dev/local-postgres.ts';
 import { startLocalRedis } from '../../cli/dev/local-redis.ts';
 import { makeBundle } from './bundle.ts';
 import { createCertificates } from './certificates.ts';
+import { scheduleAsBatch } from './spare-cpu.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -32,6 +33,7 @@ function fillCompileCache() {
 
 /** Gives each run servers and certificates of its own, so that runs may overlap. */
 export default async function setUp(project: TestProject) {
+  scheduleAsBatch();
   const folder = mkdtempSync(join(tmpdir(), 'hookwright-test-'));
   const certificateDir = join(folder, 'certificates');
   const bundleDir = join(folder, 'bundle');
