@@ -83,10 +83,11 @@ const ENGINE_WORK = [
 function* engineFaults(files) {
   for (const [file, text] of files) {
     if (inEngine(file) || isMigration(file)) continue;
+    const code = withoutComments(text);
     for (const [deed, pattern] of ENGINE_WORK) {
       // The queues carry out what the engine orders.
       if (deed === 'makes a job' && file.startsWith('queues/')) continue;
-      if (pattern.test(withoutComments(text))) yield `${file} ${deed}`;
+      if (pattern.test(code)) yield `${file} ${deed}`;
     }
   }
 }
@@ -101,7 +102,7 @@ function* routineFaults(files) {
     let typedFunctions = 0;
     let callers = 0;
     for (const [file, text] of code) {
-      if (file === home || !mention.test(text)) continue;
+      if (file === home || !text.includes(name) || !mention.test(text)) continue;
       if (file.endsWith('.sql')) {
         if (!text.includes(`${name}(`)) continue;
         callers += 1;

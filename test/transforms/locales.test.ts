@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as fc from 'fast-check';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Sandbox } from '../../src/transforms/sandbox.ts';
 
 const sandbox = new Sandbox();
@@ -23,7 +23,8 @@ async function evaluateUnder(env, expressions) {
     await sandbox.close();
     console.log(JSON.stringify(results));`;
   const args = ['--input-type=module', '-e', script, JSON.stringify(expressions.map(sourceOf))];
-  return JSON.parse((await promisify(execFile)(process.execPath, args, { env })).stdout);
+  const options = { env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...env } };
+  return JSON.parse((await promisify(execFile)(process.execPath, args, options)).stdout);
 }
 
 const EXPRESSIONS = [
@@ -59,18 +60,22 @@ const EXPRESSIONS = [
   `[${AT}.toString().slice(0, 33), ${AT}.toDateString(), ${AT}.toTimeString().slice(0, 17)]`,
 ];
 
+let standard;
+beforeAll(async () => {
+  standard = await evaluateUnder({ TZ: 'UTC', LANG: 'en_US.UTF-8' }, EXPRESSIONS);
+});
+
 test.each([
   { TZ: 'Asia/Kathmandu', LANG: 'tr_TR.UTF-8' },
   { TZ: 'America/St_Johns', LC_ALL: 'sv_SE.UTF-8' },
 ])('under %j, a transform gets what Node gives in UTC and en-US', async (env) => {
-  const standard = await evaluateUnder({ TZ: 'UTC', LANG: 'en_US.UTF-8' }, EXPRESSIONS);
-  const elsewhere = await evaluateUnder(env, EXPRESSIONS);
+  const telling = [`${AT}.getHours()`, '(0.5).toLocaleString()'];
+  const [hour, number, ...elsewhere] = await evaluateUnder(env, [...telling, ...EXPRESSIONS]);
   const table = (results, side) =>
     Object.fromEntries(EXPRESSIONS.map((text, at) => [text, results[at][side]]));
   expect(table(elsewhere, 'sandbox')).toEqual(table(standard, 'node'));
   expect(elsewhere[0].sandbox).toBe('2026-02-01 05:30:05');
 
-  const [hour, number] = await evaluateUnder(env, [`${AT}.getHours()`, '(0.5).toLocaleString()']);
   expect([hour.sandbox, number.sandbox]).toEqual([20, '0.5']);
   // The process did take up the zone and the language.
   expect(hour.node).not.toBe(20);
