@@ -81,6 +81,7 @@ export function makeReport(
   const acknowledged = [...evidence.events.values()].filter(
     ({ acknowledgedAt }) => acknowledgedAt !== undefined,
   );
+  const calmSince = Math.max(0, ...evidence.faults.map(({ endedAt }) => endedAt));
   const { all, kinds } = countTraffic(evidence);
   return {
     passed: checks.every(({ violations }) => violations === 0),
@@ -91,6 +92,7 @@ export function makeReport(
       throughSources: acknowledged.filter(({ sender }) => sender).length,
       orderingKeys: new Set(acknowledged.flatMap(({ orderingKey }) => orderingKey ?? [])).size,
       ...all,
+      requestsAfterFaults: evidence.arrivals.filter(({ at }) => at > calmSince).length,
       inFlightAtFaults: evidence.caught.values().reduce((a, b) => a + b, 0),
       droppedAtStalls: evidence.stalled.length,
       tokensRefused: evidence.arrivals.filter(({ status }) => status === 401).length,

@@ -9,7 +9,7 @@ export interface ChaosOptions {
   topology: Part[];
   events: number;
   faults: number;
-  /** How long publishing takes, leaving aside waits for faults to end. */
+  /** How long publishing takes, leaving aside waits for faults to end and for delivery to catch up. */
   seconds: number;
   endOauthLeases?: boolean;
 }

@@ -5,6 +5,9 @@ import { type PlannedFault, planWaves } from './schedule.ts';
 
 /** A fault that lasts longer, such as a freeze past the lease, goes on through the next waves. */
 const WAVE_WAIT_MS = 8000;
+/** A little under what the endpoints that are alive get, so that one which waits for a lease holds up no wave. */
+const REQUESTS_PER_EVENT = 1.4;
+const MOST_REQUESTS_BEHIND = 3000;
 
 /**
  * A fault that hits an idle system proves nothing. So each wave has its own share of the events, and
@@ -26,6 +29,7 @@ export async function runWaves(run: Run): Promise<void> {
   try {
     for (const [place, wave] of waves.entries()) {
       const shareEndsMs = (options.seconds * 1000 * (place + 1)) / waves.length;
+      if (flowing) await waitForBacklog(run, shareEndsMs);
       clock.runTo(shareEndsMs);
       if (flowing) flowing = await waitForTraffic(run, Math.floor(options.events / waves.length / 5));
       const struck = wave.map(strike);
@@ -37,6 +41,21 @@ export async function runWaves(run: Run): Promise<void> {
     await Promise.all(faults);
   } finally {
     await Promise.allSettled(faults);
+  }
+}
+
+/**
+ * Where publishing outruns delivery, most deliveries would otherwise be made in the calm after the last fault. Up to
+ * half of the next share trickles in meanwhile, since an endpoint that gets no event would seem not to resume.
+ */
+async function waitForBacklog(run: Run, shareEndsMs: number): Promise<void> {
+  const { clock, ledger } = run;
+  const [since, from] = [performance.now(), clock.now()];
+  while (ledger.events.size * REQUESTS_PER_EVENT - ledger.arrivals.length > MOST_REQUESTS_BEHIND) {
+    const waited = (performance.now() - since) / RESUME_WITHIN_MS;
+    if (waited > 1) return;
+    clock.runTo(from + (waited * (shareEndsMs - from)) / 2);
+    await run.sleep(100);
   }
 }
 
