@@ -29,7 +29,7 @@ async function startApplication({ onTestFinished }, tenant, { install = true, en
   db.on('connect', (client) => client.on('error', () => {}));
   const relays = [];
   onTestFinished(async () => {
-    await Promise.all(relays.map((relay) => relay.stop('SIGKILL')));
+    await Promise.all(relays.map((relay) => relay.discard()));
     // Not awaited: a test that failed may still hold a client.
     db.end();
     await drop();

@@ -1,17 +1,12 @@
-// A run starts some 150 servers, and most of a start goes into finding and linking 1,500 modules. So platforms run
-// the product from a bundle. The chaos run, `dev`, the upgrade's next release and `spawnCommand` run the source.
-import { execFile } from 'node:child_process';
-import { cpSync, globSync, symlinkSync } from 'node:fs';
+// A run starts some 150 servers, and most of a start goes into finding, linking and compiling 1,500 modules. So platforms
+// run the product from a bundle. The chaos run, `dev`, the upgrade's next release and `spawnCommand` run the source.
+import { cpSync, existsSync, globSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { CHECKOUT, spawnCommand } from './processes.ts';
 import { FEWER_COLLECTIONS } from './spare-cpu.ts';
 
-/** What the servers and the relay load as they start. */
-const SERVER_MODULES = ['cli/serve', 'api/start-api', 'workers/start-worker', 'outbox/run-relay'];
-
-const cacheIn = (folder) => ({ NODE_COMPILE_CACHE: join(folder, 'compile-cache') });
+const RUNNER = 'run-bundle.cjs';
 
 /** A module finds its routines, assets and thread beside the place that it would have in `folder`. */
 const keepPlaces = (folder) => ({
@@ -26,56 +21,68 @@ const keepPlaces = (folder) => ({
   },
 });
 
-/** Node writes the cache at a clean exit, and most servers are killed. */
-function fillCompileCache(folder) {
-  const modules = [
-    ...SERVER_MODULES.map((name) => `./${name}.js`),
-    new URL('time/preload.ts', import.meta.url),
-  ];
-  const args = ['--eval', modules.map((module) => `import(${JSON.stringify(module)});`).join('')];
-  return promisify(execFile)(process.execPath, args, { cwd: folder, env: cacheIn(folder) });
-}
+/** The entrypoint ends in an `await`, which a script may have only inside a function. */
+const wrapAwait = {
+  name: 'wrap-await',
+  transform: {
+    filter: { id: /cli\/main\.ts$/ },
+    handler: (code) => code.replace(/^try \{.*/ms, '(async () => {$&})();'),
+  },
+};
 
-/** Joins the product and its packages into a few files in `folder`. */
+/** Joins the product and its packages into one script in `folder`, and each of its threads into a few modules. */
 export async function makeBundle(folder) {
   const filter = (file) => !file.endsWith('.ts');
   for (const path of ['api', 'src', 'package.json'])
     cpSync(join(CHECKOUT, path), join(folder, path), { recursive: true, filter });
+  cpSync(join(import.meta.dirname, RUNNER), join(folder, RUNNER));
   symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
-  const threads = globSync('src/**/thread-main.ts', { cwd: CHECKOUT }).map((file) => file.slice(0, -3));
   const { build } = await import('rolldown');
-  await build({
-    cwd: CHECKOUT,
-    input: Object.fromEntries(
-      ['cli/main', ...SERVER_MODULES, ...threads].map((name) => [name, `${name}.ts`]),
-    ),
-    platform: 'node',
-    tsconfig: false,
-    // The same files of each package that Node takes.
-    resolve: { mainFields: ['main'] },
-    // These look for files of their own as they run.
-    external: [/^(@jitl\/|quickjs-|jsonc-parser|msgpackr-extract)/],
-    plugins: [keepPlaces(folder)],
-    checks: { eval: false },
-    treeshake: false,
-    output: {
-      dir: folder,
-      // Even the default changes what code does: it moves a call past a template's `toString`.
-      minify: false,
-      keepNames: true,
-      comments: false,
-      // Bull Board finds its pages with it.
-      intro: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
-    },
-  });
-  await fillCompileCache(folder);
+  const bundle = (input, output) =>
+    build({
+      cwd: CHECKOUT,
+      input,
+      platform: 'node',
+      tsconfig: false,
+      // The same files of each package that Node takes.
+      resolve: { mainFields: ['main'] },
+      // These look for files of their own as they run.
+      external: [/^(@jitl\/|quickjs-|jsonc-parser|msgpackr-extract)/],
+      plugins: [keepPlaces(folder), wrapAwait],
+      // MikroORM finds its own packages with it.
+      transform: { define: { 'import.meta.resolve': 'require.resolve' } },
+      checks: { eval: false },
+      treeshake: false,
+      // Even the default minifying changes what code does: it moves a call past a template's `toString`.
+      output: { minify: false, keepNames: true, comments: false, ...output },
+    });
+  const threads = globSync('src/**/thread-main.ts', { cwd: CHECKOUT }).map((file) => [
+    file.slice(0, -3),
+    file,
+  ]);
+  await Promise.all([
+    bundle('cli/main.ts', {
+      file: join(folder, 'main.cjs'),
+      format: 'cjs',
+      strict: true,
+      codeSplitting: false,
+      dynamicImportInCjs: false,
+    }),
+    bundle(Object.fromEntries(threads), { dir: folder }),
+  ]);
 }
 
 /** Like `spawnCommand`, from the bundle in `folder`. */
-export const spawnBundled = (folder, args, env, nodeOptions = []) =>
-  spawnCommand(
-    args,
-    { ...cacheIn(folder), ...env },
-    [...FEWER_COLLECTIONS, ...nodeOptions],
-    join(folder, 'cli/main.js'),
-  );
+export function spawnBundled(folder, args, env, nodeOptions = []) {
+  const started = spawnCommand(args, env, [...FEWER_COLLECTIONS, ...nodeOptions], join(folder, RUNNER));
+  return {
+    ...started,
+    /** Ends it at once. The first of its command exits instead, and so leaves its compiled code to the later ones. */
+    discard() {
+      if (existsSync(join(folder, `${args[0]}.cache`))) return started.stop('SIGKILL');
+      started.child.kill('SIGUSR2');
+      // A test may have frozen it.
+      return started.stop('SIGCONT');
+    },
+  };
+}

@@ -27,7 +27,8 @@ const given = (url?: string) => (url ? { url, stop: async () => {} } : undefined
 function fillCompileCache() {
   const cwd = join(import.meta.dirname, '../..');
   process.env.NODE_COMPILE_CACHE = join(cwd, 'node_modules/.cache/node');
-  const args = ['--eval', "import('./api/start-api.ts'); import('./workers/start-worker.ts')"];
+  const modules = ['api/start-api', 'workers/start-worker', 'test/support/time/preload'];
+  const args = ['--eval', modules.map((module) => `import('./${module}.ts');`).join('')];
   return promisify(execFile)(process.execPath, args, { cwd });
 }
 

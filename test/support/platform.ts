@@ -95,7 +95,7 @@ export async function startPlatform({ workers = 1, env = {}, postgresUrl, redisU
       const crashed = platform.processes
         .filter(({ child }) => child.exitCode > 0)
         .map(({ output }) => output());
-      await Promise.all(platform.processes.map((started) => started.stop('SIGKILL')));
+      await Promise.all(platform.processes.map((started) => started.discard?.() ?? started.stop('SIGKILL')));
       await Promise.all(cleanUps.map((cleanUp) => cleanUp()));
       redis.disconnect();
       await pool.end();
