@@ -2,12 +2,11 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import * as fc from 'fast-check';
 import pg from 'pg';
-import { describe, inject, test } from 'vitest';
+import { describe, test } from 'vitest';
 import { withConnection } from '../../outbox/connection.ts';
 import { installOutbox } from '../../outbox/install-outbox.ts';
 import { prepareRow } from '../../outbox/outbox-rows.ts';
 import { succeed } from '../support/api-client.ts';
-import { spawnBundled } from '../support/bundle.ts';
 import { createDatabase } from '../support/databases.ts';
 import { eventually } from '../support/engine.ts';
 import { usePlatform } from '../support/platform.ts';
@@ -29,7 +28,7 @@ async function startApplication({ onTestFinished }, tenant, { install = true, en
   db.on('connect', (client) => client.on('error', () => {}));
   const relays = [];
   onTestFinished(async () => {
-    await Promise.all(relays.map((relay) => relay.discard()));
+    await Promise.all(relays.map((relay) => relay.stop('SIGKILL')));
     // Not awaited: a test that failed may still hold a client.
     db.end();
     await drop();
@@ -44,8 +43,7 @@ async function startApplication({ onTestFinished }, tenant, { install = true, en
     run: (...args) => spawnCommand(['outbox', ...args, '--from', url], {}).exited,
     startRelay({ poll = '3600', ...env } = {}) {
       const settings = { HOOKWRIGHT_URL: platform.url, HOOKWRIGHT_KEY: tenant.token, ...env };
-      const args = ['outbox', 'relay', '--from', url, '--poll', poll];
-      relays.push(spawnBundled(inject('bundleDir'), args, settings));
+      relays.push(spawnCommand(['outbox', 'relay', '--from', url, '--poll', poll], settings));
       return relays.at(-1);
     },
   };
