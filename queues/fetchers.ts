@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Job, Worker } from 'bullmq';
+import type { Job } from 'bullmq';
 import type { Logger } from '../src/logging/logger.ts';
 import { waitAtMost } from '../src/waiting/waiting.ts';
 import { backoffStrategy } from './backoff.ts';
+import { EagerWorker } from './eager-worker.ts';
 import type { OpenQueues, QueueName } from './queues.ts';
 import { connectPatiently } from './redis.ts';
 
@@ -26,6 +27,11 @@ const RETRY_GAP_MS = 1000;
 const MOST_FETCHERS = 8;
 const SLOTS_PER_FETCHER = 125;
 
+export function divideSlots(slots: number): number[] {
+  const count = Math.min(Math.ceil(slots / SLOTS_PER_FETCHER), MOST_FETCHERS);
+  return Array.from({ length: count }, (_, index) => Math.floor((slots + index) / count));
+}
+
 export function startFetchers(
   { found, prefix }: OpenQueues,
   log: Logger,
@@ -34,7 +40,7 @@ export function startFetchers(
 ): Fetchers {
   let refusal: unknown;
 
-  class Fetcher extends Worker {
+  class Fetcher extends EagerWorker {
     /** When Redis refuses this, BullMQ asks again with no pause. */
     protected override async moveToActive(token: string, name?: string): Promise<Job> {
       try {
@@ -52,14 +58,16 @@ export function startFetchers(
   const connection = connectPatiently(found);
   // BullMQ asks with INFO, which an ACL may deny. A server that answered HELLO is of version 6 or later.
   const skipVersionCheck = found.version !== undefined;
-  const count = Math.min(Math.ceil(concurrency / SLOTS_PER_FETCHER), MOST_FETCHERS);
-  const workers = Array.from({ length: count }, (_, index) =>
+  const workers = divideSlots(concurrency).map((slots, index) =>
     new Fetcher(queue, process, {
       connection,
       prefix,
       skipVersionCheck,
-      concurrency: Math.floor((concurrency + index) / count),
+      concurrency: slots,
       settings: { backoffStrategy },
+      // Nothing is kept of a job that has ended, so its id is free if the sweeper has to add it again.
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
       // A stalled job is dropped, and the sweeper adds it again when PostgreSQL says that it is due.
       maxStalledCount: 0,
       lockDuration: 15_000,

@@ -21,7 +21,13 @@ export function jobIdOf(job: Job): string {
   return `${job.kind === 'wake' ? `wake-${job.endpointKey}` : `deliver-${job.deliveryId}`}-${job.jobNumber}`;
 }
 
-export function toBullJob(job: Job): { name: string; data: object; opts: JobsOptions } {
+export interface BullJob {
+  name: string;
+  data: object;
+  opts: JobsOptions;
+}
+
+export function toBullJob(job: Job): BullJob {
   const { delayMs, ...data } = { delayMs: 0, ...job };
   const jobId = jobIdOf(job);
   return { name: job.kind, data, opts: delayMs > 0 ? { jobId, delay: delayMs } : { jobId } };

@@ -6,7 +6,7 @@ import type { Logger } from '../src/logging/logger.ts';
 import { sharingRuns, waitAtMost } from '../src/waiting/waiting.ts';
 import { RETRIED_BY_RECORD } from './backoff.ts';
 import { findRedis } from './find-redis.ts';
-import { jobIdOf, toBullJob } from './job-types.ts';
+import { type BullJob, jobIdOf, toBullJob } from './job-types.ts';
 import {
   COMMAND_TIMEOUT_MS,
   type Connection,
@@ -16,9 +16,6 @@ import {
   retryGapMs,
 } from './redis.ts';
 import { tryWriting } from './try-writing.ts';
-
-/** Nothing is kept of a job that has ended, so its id is free if the sweeper has to add it again. */
-const LEAVE_NOTHING: JobsOptions = { removeOnComplete: true, removeOnFail: true, stackTraceLimit: 0 };
 
 const CANCEL_TRIES = 8;
 
@@ -45,16 +42,21 @@ export function openQueue(name: string, redis: Connection, prefix: string, optio
     skipVersionCheck: true,
     // The connection isn't ready yet. `keepEventsShort` writes them.
     skipMetasUpdate: true,
-    defaultJobOptions: { ...LEAVE_NOTHING, ...options },
+    defaultJobOptions: { stackTraceLimit: 0, ...options },
     streams: { events: { maxLen: 100 } },
   }).on('error', () => {});
 }
 
 /** A lone job is spared the pipeline that `addBulk` builds. */
-async function addAll(queue: Queue, jobs: ReturnType<typeof toBullJob>[]): Promise<void> {
+async function addAll(queue: Queue, jobs: BullJob[]): Promise<void> {
   const [first] = jobs;
   if (jobs.length > 1) await queue.addBulk(jobs);
   else if (first) await queue.add(first.name, first.data, first.opts);
+}
+
+/** Has them fetched before all that wait, and still in their order. */
+function inFront(jobs: BullJob[]): BullJob[] {
+  return jobs.toReversed().map((job) => ({ ...job, opts: { ...job.opts, lifo: true } }));
 }
 
 /** A job that has just recorded its failure can't be removed until its worker has delayed it. One that stays does no harm. */
@@ -102,11 +104,12 @@ export class Queues {
     if (!(await waitAtMost(COMMAND_TIMEOUT_MS, tried))) throw new Error('Redis does not answer.');
   });
 
-  async add(jobs: readonly Job[]): Promise<void> {
+  async add(jobs: readonly Job[], place: 'first' | 'last' = 'last'): Promise<void> {
     const { deliveries, tasks } = this.#need();
     const { task = [], cancel = [], deliver = [], wake = [] } = Object.groupBy(jobs, ({ kind }) => kind);
+    const inOrder = [...wake, ...deliver].map(toBullJob);
     await Promise.all([
-      addAll(deliveries, [...wake, ...deliver].map(toBullJob)),
+      addAll(deliveries, place === 'first' ? inFront(inOrder) : inOrder),
       addAll(tasks, task.map(toBullJob)),
       ...cancel.map((job) => cancelJob(deliveries, jobIdOf(job))),
     ]);
@@ -121,9 +124,9 @@ export class Queues {
   }
 
   /** What can't be added is left for the sweeper. */
-  readonly enqueue: Enqueue = (jobs) => {
+  readonly enqueue: Enqueue = (jobs, place) => {
     if (jobs.length === 0 || !this.ifConnected) return;
-    const adding = this.add(jobs)
+    const adding = this.add(jobs, place)
       .then(this.#worked, this.#failed)
       .finally(() => this.#adding.delete(adding));
     this.#adding.add(adding);

@@ -3,6 +3,7 @@ import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import { Cluster, type ClusterOptions, Redis, type RedisOptions } from 'ioredis';
 import { describeError } from '../src/db/database-errors.ts';
 import type { HostAndPort, RedisAddress } from '../src/input/redis-url.ts';
+import { GatheringRedis } from './gathering-redis.ts';
 
 export type Connection = Redis | Cluster;
 
@@ -119,7 +120,7 @@ export function connectPatiently(found: FoundRedis): Connection {
   const connection: Connection =
     found.kind === 'cluster'
       ? connectToCluster(found, patience, { retryDelayOnFailover: 500, retryDelayOnClusterDown: 500 })
-      : new Redis({
+      : new GatheringRedis({
           ...serverOptions(found.address),
           ...patience,
           reconnectOnError: ({ message }) => NOT_THE_PRIMARY.test(message) && sendAgain,

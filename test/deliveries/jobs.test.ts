@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { randomUUID } from 'node:crypto';
+import { expect, onTestFinished, test } from 'vitest';
+import { EagerWorker } from '../../queues/eager-worker.ts';
+import { Queues } from '../../queues/queues.ts';
+import { createLogger } from '../../src/logging/logger.ts';
 import { succeed } from '../support/api-client.ts';
 import { dumpRedis } from '../support/dump-redis.ts';
 import { act, delayedJobOf, deliveryOf, eventually, expectBalancedBooks, jobsOf } from '../support/engine.ts';
@@ -126,3 +130,22 @@ test('trouble of our own is tried at growing gaps, blames nobody, and tells its 
 });
 
 test('the books balance', () => expectBalancedBooks(platform));
+
+test("a lone event's jobs are fetched before a backlog's, and each starts as it is fetched", async () => {
+  const queues = new Queues(platform.settings.REDIS_URL, randomUUID(), createLogger('silent'));
+  const { prefix, deliveries } = await queues.opened;
+  onTestFinished(() => deliveries.obliterate({ force: true }).then(() => queues.close()));
+  await eventually(() => queues.ifConnected !== undefined, true);
+  const jobs = (...numbers) =>
+    numbers.map((jobNumber) => ({ kind: 'deliver', deliveryId: 'a', jobNumber, delayMs: 0 }));
+  await queues.add(jobs(3, 4, 5));
+  await queues.add(jobs(1, 2), 'first');
+
+  const steps = [];
+  const connection = { url: platform.settings.REDIS_URL };
+  const start = async ({ data }) => void steps.push(`start ${data.jobNumber}`);
+  const worker = new EagerWorker('deliveries', start, { connection, prefix, concurrency: 10 });
+  worker.prependListener('active', ({ data }) => steps.push(`fetch ${data.jobNumber}`));
+  await eventually(() => deliveries.getCompletedCount(), 5).finally(() => worker.close());
+  expect(steps).toEqual([1, 2, 3, 4, 5].flatMap((number) => [`fetch ${number}`, `start ${number}`]));
+});

@@ -205,7 +205,8 @@ export class Publisher {
     );
 
     const { queued, jobs } = await storeEvents(db, routed, newKeys);
-    this.#services.enqueue(jobs);
+    // A burst's jobs come hundreds at a time, and a lone event's would wait until workers had fetched them all.
+    this.#services.enqueue(jobs, requests.every((request) => laneOf(request) === 'light') ? 'first' : 'last');
     this.#services.metrics.countEvents(routed.length);
 
     const deliveries = new Map(routed.map(({ event }, index) => [event, queued[index]]));

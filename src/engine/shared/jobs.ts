@@ -42,7 +42,7 @@ export interface Cancellation {
 export type Job = DeliveryJob | WakeJob | TaskJob | Cancellation;
 
 /** Neither waits nor throws: the sweeper replaces any job that doesn't reach the queue. */
-export type Enqueue = (jobs: readonly Job[]) => void;
+export type Enqueue = (jobs: readonly Job[], place?: 'first' | 'last') => void;
 
 /** Says that a job which has run is to run again, with this as its data. */
 export type Rerun = DueDelivery & { delayMs: number };
