@@ -1,4 +1,5 @@
 import { hash, timingSafeEqual } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { Actor, TenantRef } from '../src/context/context.ts';
 import { invalid, notFound, Refusal } from '../src/errors/refusal.ts';
 import type { KnownTenant } from '../src/organizations/directory.ts';
@@ -26,11 +27,17 @@ export function actorOf(caller: Caller): Actor {
     : { kind: 'admin', id: null, name: caller.kind === 'portal' ? 'portal token' : null };
 }
 
+/** Only settings are compared with, so this stays small. */
+const digests = new LRUCache<string, Buffer>({
+  max: 100,
+  memoMethod: (known) => hash('sha256', known, 'buffer'),
+});
+
 /** In constant time. */
 export function isOneOf(token: string, tokens: readonly string[]): boolean {
   if (tokens.length === 0) return false;
   const digest = hash('sha256', token, 'buffer');
-  return tokens.some((known) => timingSafeEqual(digest, hash('sha256', known, 'buffer')));
+  return tokens.some((known) => timingSafeEqual(digest, digests.memo(known)));
 }
 
 export function tokenKind(settings: Settings, token: string): keyof typeof TOKENS | undefined {

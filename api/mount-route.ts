@@ -42,7 +42,7 @@ function validate(target: 'query' | 'json', schema: z.ZodType): MiddlewareHandle
 function validateJson(schema: z.ZodType): MiddlewareHandler<ApiEnv> {
   const validator = validate('json', schema);
   return (c, next) => {
-    checkJsonDepth(c.var.bodyText);
+    checkJsonDepth(c.get('bodyText'));
     // The validator's one HTTPException is for malformed JSON, and doesn't say why or where.
     return validator(c, next).catch((error: unknown) => {
       throw error instanceof HTTPException ? malformedJson(c.var.bodyText) : error;
@@ -60,10 +60,11 @@ function validateParams(schema: z.ZodType): MiddlewareHandler {
 function receiveJson(route: Route): MiddlewareHandler<ApiEnv> {
   const { bodyLimit = DEFAULT_BODY_LIMIT } = route;
   return async (c, next) => {
-    const bytes = await readBody(c.env.incoming, bodyLimit, c.var.pass);
+    const pass = c.get('pass');
+    const bytes = await readBody(c.env.incoming, bodyLimit, pass);
     if (bytes.length === 0 && needsBody(route))
       throw new Refusal('malformed_json', 'The body is empty. This call needs a JSON object.');
-    await c.var.pass.makeRoomForBody(bytes.length);
+    await pass.makeRoomForBody(bytes.length);
     checkUtf8(bytes);
     // @hono/node-server takes a body that has been read already from `rawBody`.
     const rawBody = bytes.length > 0 ? bytes : Buffer.from('{}');
@@ -101,18 +102,21 @@ export function mountRoute(app: Hono<ApiEnv>, services: ApiServices, route: Rout
   for (const step of steps) app.on(route.method, path, step);
 
   app.on(route.method, path, async (c) => {
+    // Hono builds this anew each time that it is read.
+    const variables = c.var;
+    const { caller, tenant, pass } = variables;
     const valid = (target: 'param' | 'query' | 'json'): unknown => c.req.valid(target as never);
     const start = async (answerBytes = 0): Promise<void> => {
-      if (c.var.caller.tenant && route.access !== 'admin') await c.var.pass.takeTurn(route.method);
-      await c.var.pass.makeRoomForAnswer(answerBytes);
+      if (caller.tenant && route.access !== 'admin') await pass.takeTurn(route.method);
+      await pass.makeRoomForAnswer(answerBytes);
     };
     // Publishes share their connections, and have lines of their own.
     if (route.access !== 'publish' && !route.waits) await start(route.answerBytes);
     let status = route.status;
     const result = await route.handle({
       services,
-      context: { ...services, actor: actorOf(c.var.caller), tenant: c.var.tenant },
-      ...c.var,
+      context: { ...services, actor: actorOf(caller), tenant },
+      ...variables,
       params: valid('param'),
       query: valid('query'),
       body: valid('json'),

@@ -3,7 +3,7 @@ import { refuseAlertType } from '../catalog/alert-types.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { type NewEvent, PUBLISHED } from '../engine/engine.ts';
 import { invalid, Refusal } from '../errors/refusal.ts';
-import { depthOf, membersOf } from '../json/cut-json.ts';
+import { membersOf } from '../json/cut-json.ts';
 import { namedTenant, type TenantFinder } from '../organizations/named-tenant.ts';
 import { EVENT_TOO_LARGE, type EventInput, MAX_EVENT_BYTES, MAX_EVENT_DEPTH } from './event-input.ts';
 
@@ -14,14 +14,12 @@ export interface Intake extends TenantFinder {
   catalog: Catalog | null;
 }
 
-export function checkEventLimits(text: string): void {
+export function checkEventSize(text: string): void {
   if (Buffer.byteLength(text) > MAX_EVENT_BYTES) throw new Refusal('too_large', EVENT_TOO_LARGE);
-  checkEventDepth(text);
 }
 
-export function checkEventDepth(text: string): void {
-  if (depthOf(text) > MAX_EVENT_DEPTH)
-    throw new Refusal('too_large', 'An event may be at most 100 levels deep.');
+export function checkEventDepth(depth: number): void {
+  if (depth > MAX_EVENT_DEPTH) throw new Refusal('too_large', 'An event may be at most 100 levels deep.');
 }
 
 /** Checks an event against the limits and the catalog, and cuts its payload from the text as it was sent. */
@@ -29,8 +27,10 @@ export async function acceptEvent(intake: Intake, input: EventInput, text: strin
   const tenant = await namedTenant(intake, input);
   if (!tenant)
     throw invalid('tenantId', "Name the event's tenant with tenantId, or externalId and environment.");
-  checkEventLimits(text);
-  const members = membersOf(text);
+  checkEventSize(text);
+  const reached = { depth: 0 };
+  const members = membersOf(text, { reached });
+  checkEventDepth(reached.depth + 1);
   if (intake.catalog) refuseAlertType(input.type, 'type', 'publish');
   const cut = (name: 'changes' | 'client'): string | null =>
     input[name] == null ? null : (members.get(name) ?? null);

@@ -4,7 +4,7 @@ import { Refusal } from '../errors/refusal.ts';
 import { parseInput } from '../input/parse-input.ts';
 import { endOfString, membersOf } from '../json/cut-json.ts';
 import { findSyntaxFault, malformedJson } from '../json/syntax-error.ts';
-import { checkEventLimits } from './accept-event.ts';
+import { checkEventDepth, checkEventSize } from './accept-event.ts';
 import { type EventInput, eventInput, MAX_BATCH_EVENTS, MAX_EVENT_BYTES } from './event-input.ts';
 
 const frameInput = z.strictObject({ events: z.array(z.looseObject({})) });
@@ -16,6 +16,7 @@ const CHARACTERS_BETWEEN_PAUSES = 256 * 1024;
 interface Span {
   start: number;
   end: number;
+  depth: number;
 }
 
 /**
@@ -46,10 +47,11 @@ export async function readBatch(
   // Refuses `events` given twice.
   membersOf(frame);
 
-  return spans.map(({ start, end }) => async () => {
+  return spans.map(({ start, end, depth }) => async () => {
     await pause();
     const event = text.slice(start, end);
-    checkEventLimits(event);
+    checkEventSize(event);
+    checkEventDepth(depth);
     const value = parsePart(event, text, (position) => start + position);
     await pause();
     return { input: parseInput(eventInput, value), text: event };
@@ -70,7 +72,9 @@ async function findEvents(text: string, pause: () => Promise<void>): Promise<Spa
     const character = text[at];
     if (character === '"') at = endOfString(text, at) - 1;
     else if (character === '{' || character === '[') {
-      if (++depth === 3) spans.push({ start: at, end: text.length });
+      if (++depth === 3) spans.push({ start: at, end: text.length, depth: 0 });
+      const span = spans.at(-1);
+      if (span) span.depth = Math.max(span.depth, depth - 2);
     } else if (character === '}' || character === ']') {
       if (depth-- === 3) (spans.at(-1) as Span).end = at + 1;
     } else if (character === ',' && depth < 3) commas++;

@@ -16,8 +16,16 @@ const CLOSE_OBJECT = 0x7d;
 /** Following a path takes stack for each level. */
 const DEEPEST_FOLLOWED = 200;
 
+/** Is raised to the depth of the deepest value that is passed, which saves a second pass. */
+interface Reached {
+  depth: number;
+}
+
 /** An object's members: each decoded name, with the exact text of its value. Only `keepLast` lets a name repeat. */
-export function membersOf(text: string, { keepLast = false } = {}): Map<string, string> {
+export function membersOf(
+  text: string,
+  { keepLast, reached }: { keepLast?: boolean; reached?: Reached } = {},
+): Map<string, string> {
   const members = new Map<string, string>();
   let at = nextToken(text, nextToken(text, 0) + 1);
   while (text.charCodeAt(at) === QUOTE) {
@@ -25,7 +33,7 @@ export function membersOf(text: string, { keepLast = false } = {}): Map<string, 
     const name = nameAt(text, at, nameEnd);
     if (!keepLast && members.has(name)) throw invalid(shownName(name), `${shownName(name)} is given twice.`);
     const start = nextToken(text, nextToken(text, nameEnd) + 1);
-    const end = endOfValue(text, start);
+    const end = endOfValue(text, start, reached);
     members.set(name, text.slice(start, end));
     at = nextToken(text, nextToken(text, end) + 1);
   }
@@ -114,8 +122,19 @@ export function depthOf(text: string): number {
   return deepest;
 }
 
+/** No fewer than the names of all its objects, and more only if a string holds a colon after a quote. */
+export function mostNamesIn(text: string): number {
+  let names = 0;
+  for (let colon = text.indexOf(':'); colon !== -1; colon = text.indexOf(':', colon + 1)) {
+    let before = colon - 1;
+    while (text.charCodeAt(before) <= SPACE) before--;
+    if (text.charCodeAt(before) === QUOTE) names++;
+  }
+  return names;
+}
+
 /** The path to the first name that an object has twice, at any depth, however each is escaped. */
-export function repeatedNameIn(text: string, onName?: (name: string) => void): string[] | undefined {
+export function repeatedNameIn(text: string): string[] | undefined {
   // For each object or list that is open: the name or index that is being read, and an object's names so far.
   const open: { step: string | number; names?: Set<string> }[] = [];
   let inner = open.at(-1);
@@ -125,7 +144,6 @@ export function repeatedNameIn(text: string, onName?: (name: string) => void): s
       const end = endOfString(text, at);
       if (inner?.names && text.charCodeAt(nextToken(text, end)) === COLON) {
         inner.step = nameAt(text, at, end);
-        onName?.(inner.step);
         if (inner.names.has(inner.step)) return open.map(({ step }) => String(step));
         inner.names.add(inner.step);
       }
@@ -163,12 +181,12 @@ function nextToken(text: string, from: number): number {
 }
 
 /** A value ends at the first space, comma or closing bracket that is not inside it. */
-function endOfValue(text: string, start: number): number {
+function endOfValue(text: string, start: number, reached: Reached = { depth: 0 }): number {
   let depth = 0;
   for (let at = start; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = endOfString(text, at) - 1;
-    else if (code === OPEN_OBJECT || code === OPEN_LIST) depth++;
+    else if (code === OPEN_OBJECT || code === OPEN_LIST) reached.depth = Math.max(reached.depth, ++depth);
     else if (code === CLOSE_OBJECT || code === CLOSE_LIST) {
       if (depth-- === 0) return at;
     } else if (depth === 0 && (code === COMMA || code <= SPACE)) return at;

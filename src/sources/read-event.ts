@@ -1,7 +1,7 @@
 import type { NewEvent } from '../engine/engine.ts';
 import { checkEventDepth } from '../events/accept-event.ts';
 import { MAX_EVENT_BYTES, MAX_SUBJECTS } from '../events/event-input.ts';
-import { membersOf } from '../json/cut-json.ts';
+import { depthOf, membersOf } from '../json/cut-json.ts';
 import { Content } from '../senders/content.ts';
 import { forwardingOf } from '../senders/forwarding.ts';
 import { identifyEvent, type SenderIdentity } from '../senders/identify-event.ts';
@@ -45,7 +45,7 @@ export async function readEvent(source: ReadingSource, proven: Proven, arrival: 
   const { format, subjectsFrom } = source;
   const { headers, body } = arrival;
   const content = await Content.of(body, headers['content-type']);
-  if (content.kind === 'json') checkEventDepth(content.json);
+  if (content.kind === 'json') checkEventDepth(depthOf(content.json));
   const identity = identifyEvent(format, proven[0], { header: headerReaderOf(arrival), body }, content);
   const { id, type, occurredAt, fingerprint } = identity;
   const subjects = subjectsIn(content, subjectsFrom).slice(0, MAX_SUBJECTS);

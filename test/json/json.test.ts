@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { depthOf, elementsOf, membersOf, repeatedNameIn } from '../../src/json/cut-json.ts';
+import { depthOf, elementsOf, membersOf, mostNamesIn, repeatedNameIn } from '../../src/json/cut-json.ts';
 import { parseJson } from '../../src/json/parse-json.ts';
 import { RawJson, stringifyJson } from '../../src/json/raw-json.ts';
 import { sameJson } from '../../src/json/same-json.ts';
@@ -72,6 +72,19 @@ describe('cutting', () => {
       },
     );
     await fc.assert(property, RUNS);
+  });
+
+  test('counts no fewer names than there are, and finds the depth as it cuts members', async () => {
+    const property = fc.property(members, space, (parts, gap) => {
+      const text = objectText(parts, gap);
+      const names = text.match(/"(?:[^"\\]|\\.)*"\s*:?/gs)?.filter((token) => token.endsWith(':')) ?? [];
+      expect(mostNamesIn(text)).toBeGreaterThanOrEqual(names.length);
+      const reached = { depth: 0 };
+      membersOf(text, { reached });
+      expect(reached.depth + 1).toBe(depthOf(text));
+    });
+    await fc.assert(property, RUNS);
+    expect(mostNamesIn('{"at" : "12:30:00","list":[{"a":1}]}')).toBe(3);
   });
 
   test('gives back the exact text of each element', async () => {

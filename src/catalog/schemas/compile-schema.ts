@@ -2,7 +2,7 @@ import type { Ajv, ValidateFunction } from 'ajv';
 import ajvFormats from 'ajv-formats';
 import { invalid } from '../../errors/refusal.ts';
 import { shownName } from '../../input/names.ts';
-import { repeatedNameIn } from '../../json/cut-json.ts';
+import { mostNamesIn, repeatedNameIn } from '../../json/cut-json.ts';
 import { mayRoundNumbers, parseNotingRounded } from '../../json/exact-numbers.ts';
 import { compileRefusal } from './compile-refusal.ts';
 import { type DraftedSchema, OPTIONS } from './drafts.ts';
@@ -45,18 +45,33 @@ export function compileSchema({ draft, schema }: DraftedSchema, meter: Meter): S
   const validate = compile(ajv, schema);
 
   return ({ root, json, value }) => {
-    refuseRepeatedKeys(json, root, meter);
-    const isRounded = needsExactNumbers && mayRoundNumbers(json);
-    const data = isRounded ? parseNotingRounded(json) : (value ?? JSON.parse(json));
+    const parsed = value ?? JSON.parse(json);
+    if (countNames(parsed, meter) < mostNamesIn(json)) refuseRepeatedKeys(json, root);
+    const data = needsExactNumbers && mayRoundNumbers(json) ? parseNotingRounded(json) : parsed;
     if (!passes(validate, data, root)) throw schemaRefusal(validate.errors ?? [], root);
   };
 }
 
+/** Of all its objects. If its text has as many, none was given twice. */
+function countNames(whole: unknown, meter: Meter): number {
+  let names = 0;
+  for (const unread = [whole]; unread.length > 0; ) {
+    const value = unread.pop();
+    if (Array.isArray(value)) for (const element of value) unread.push(element);
+    else if (typeof value === 'object') {
+      for (const name in value) {
+        if (name.length > LONGEST_CHEAP_NAME) meter.risk(Number.POSITIVE_INFINITY);
+        unread.push(value[name as keyof typeof value]);
+        names++;
+      }
+    }
+  }
+  return names;
+}
+
 /** A schema sees only the last value of a repeated key, while a receiver is sent them all. */
-function refuseRepeatedKeys(json: string, root: string, meter: Meter): void {
-  const path = repeatedNameIn(json, (name) => {
-    if (name.length > LONGEST_CHEAP_NAME) meter.risk(Number.POSITIVE_INFINITY);
-  });
+function refuseRepeatedKeys(json: string, root: string): void {
+  const path = repeatedNameIn(json);
   if (!path) return;
   const field = [root, ...path.map(shownName)].join('.');
   throw invalid(field, `${field} is given twice, so the type's schema can't check it. Give each key once.`);
