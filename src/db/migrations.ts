@@ -26,6 +26,7 @@ import { Migration024Profiles } from './migrations/024-profiles.ts';
 import { Migration025Branding } from './migrations/025-branding.ts';
 import { Migration027Credentials } from './migrations/027-credentials.ts';
 import { Migration028AnySender } from './migrations/028-any-sender.ts';
+import { Migration029Meters } from './migrations/029-meters.ts';
 
 export interface NamedMigration {
   name: string;
@@ -63,4 +64,5 @@ export const MIGRATIONS: NamedMigration[] = [
   { name: '025-branding', class: Migration025Branding },
   { name: '027-credentials', class: Migration027Credentials },
   { name: '028-any-sender', class: Migration028AnySender },
+  { name: '029-meters', class: Migration029Meters, stopsOlder: true },
 ];

@@ -43,7 +43,8 @@ export async function listBacklog(
        e.id as "endpointId", e.url as "endpointUrl", waiting::integer, to_json(received_at) as oldest,
        greatest(0, date_part('epoch', now() - received_at))::integer as "oldestAgeSeconds",
        coalesce(${GATE_REASON}, case when cause is not null then 'own_trouble'
-         when delayed * 2 > waiting then 'retrying' when g.wake_at is not null then 'rate_limited'
+         when delayed * 2 > waiting then 'retrying'
+         when (select wake_at is not null from meters where endpoint_key = e.key order by era desc limit 1) then 'rate_limited'
          when leased > 0 then 'at_concurrency' else 'waiting_for_worker' end) as reason, cause
      from (
        select endpoint_key, count(*) - count(lease) as waiting, count(lease) as leased,

@@ -102,6 +102,7 @@ const addOutage = (endpoint) =>
       disabled_by, disabled_at)
     select key, tenant_key, false, false, false, false, false, 32, 20, 'failures', now() - interval '1 h' + id::integer * interval '1.2 s'
     from endpoints where key >= 1000;
+    insert into meters (endpoint_key) select key from endpoints where key >= 1000;
     insert into events (key, tenant_key, received_at, occurred_at, id, type, source_key, data)
     select 1e6 + n, tenant_key, disabled_at, disabled_at, n, 'member.created', 0, '{}'
     from generate_series(0, 999) n join gates on endpoint_key = 1000 + n / 2;

@@ -45,8 +45,9 @@ export function useBacklogLab() {
       await lab.db.sql(`
         delete from open_deliveries; delete from deliveries; delete from attempts; delete from missed_events;
         delete from events; delete from endpoint_tasks; delete from recent_replays; delete from busy_tenants;
+        delete from tenant_meters; update meters set tickets = 0, last_success_at = null;
         update endpoints set deleted_at = null where deleted_at is not null;
-        update gates set active = true, paused = false, suspended = false, failures = 0, tickets = 0, held_until = null,
+        update gates set active = true, paused = false, suspended = false, failures = 0, held_until = null,
           disabled_by = null, disabled_at = null, probe_at = null, probe_until = null`);
     },
     /** Adds `evt<first>` and those after it, one for each fate. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { test } from 'vitest';
 import { AccessTokens } from '../../src/engine/attempt/access-tokens.ts';
+import { claimedEndpointOf } from '../../src/engine/attempt/claimed-endpoint.ts';
 import { makeAttempt } from '../../src/engine/attempt/make-attempt.ts';
 import { Keyring } from '../../src/secrets/keyring.ts';
 import { dnsError, httpReceiver, loopbackClient } from '../egress/support/loopback.ts';
@@ -26,22 +27,25 @@ test('a request that got a 401 is still for the log, if trouble of our own ends 
     credentialsIn: 'header',
   };
   const claim = {
-    ...{
-      url: receiver.url,
-      profile: 'custas',
-      sealedSecret: keyring.seal('secret'),
-      allowPrivateTargets: [],
-    },
+    endpoint: claimedEndpointOf(
+      JSON.stringify({
+        ...{
+          url: receiver.url,
+          profile: 'custas',
+          sealedSecret: keyring.seal('secret'),
+          allowPrivateTargets: [],
+        },
+        ...{ contentType: null, operatorName: null, timeoutMs: 100_000, longestMs: 0 },
+      }),
+    ),
     ...{
       eventId: 'e',
       type: 'a.b',
       occurredAt: 0,
       data: '{}',
       transform: null,
-      contentType: null,
-      operatorName: null,
     },
-    ...{ attemptCount: 0, ownTroubles: 0, timeoutMs: 100_000, longestMs: 0, leaseEndsAt: Infinity },
+    ...{ attemptCount: 0, ownTroubles: 0, leaseEndsAt: Infinity },
     credentials: JSON.stringify([oauth2, keyring.seal('client secret'), null, null]),
   };
   context.expect(await makeAttempt(tools, claim)).toMatchObject({

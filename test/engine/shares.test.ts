@@ -26,15 +26,16 @@ beforeAll(async () => {
     select key, key / 100, key, 'https://example.com', '{*}', 'custas', '{}', now(), now()
     from unnest('{${TENANTS.flatMap(endpointsOf)}}'::integer[]) key;
     insert into gates (endpoint_key, tenant_key, active, paused, suspended, auto_resume, ordered, max_concurrency)
-    select key, tenant_key, true, false, false, true, false, 1000 from endpoints where key > 1000`);
+    select key, tenant_key, true, false, false, true, false, 1000 from endpoints where key > 1000;
+    insert into meters (endpoint_key) select key from endpoints where key > 1000`);
 });
 afterAll(() => lab?.close());
 
 async function reset(window = 1000) {
   queue = [];
   await lab.db.sql(`
-    delete from open_deliveries; delete from busy_tenants;
-    update gates set tickets = 0, starved_at = null, paused = false, active = true, probe_at = null,
+    delete from open_deliveries; delete from busy_tenants; delete from tenant_meters; update meters set tickets = 0;
+    update gates set paused = false, active = true, probe_at = null,
       window_size = ${window};
     update capacity set tenant_share = ${SLOTS * 0.75}, endpoint_share = 1000`);
 }
@@ -116,7 +117,8 @@ test("a window doesn't grow while it is the tenant's share that holds deliveries
 test('the sweep mends a wrong count of busy tenants, and finds a backlog that nothing points to', async () => {
   await reset();
   await lab.db.sql(
-    'insert into busy_tenants values (11, 500, false); update gates set paused = true where tenant_key = 13',
+    `insert into busy_tenants values (11); update gates set paused = true where tenant_key = 13;
+     insert into tenant_meters (tenant_key, tickets, counted, at_share, starved) values (11, 500, 500, false, '{}')`,
   );
   await publish(12, 40);
   await publish(13, 1);
@@ -214,7 +216,7 @@ test('whatever the traffic, no tenant is shut out, the slots are never all taken
       waiting += published - (await deliver(delivered));
       const open = await lab.db.sql(
         `select key, (select count(*)::integer from open_deliveries where endpoint_key / 100 = key) as count,
-           coalesce((select tickets from busy_tenants where tenant_key = key), 0) as listed
+           coalesce((select counted from busy_tenants join tenant_meters using (tenant_key) where tenant_key = key), 0) as listed
          from unnest($1::integer[]) key`,
         [TENANTS],
       );

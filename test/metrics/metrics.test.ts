@@ -9,7 +9,7 @@ import { Metrics } from '../../src/logging/metrics.ts';
 import { Scraper } from '../../src/metrics/scraper.ts';
 import { readSettings } from '../../src/settings/read-settings.ts';
 import { apiClient } from '../support/api-client.ts';
-import { eventually, setGate, suspend } from '../support/engine.ts';
+import { eventually, setMeter, suspend } from '../support/engine.ts';
 import { usePlatform } from '../support/platform.ts';
 
 const [METRICS_TOKEN, NEXT_TOKEN, PUBLISH_TOKEN] = ['m', 'n', 'p'].map((letter) => letter.repeat(32));
@@ -121,9 +121,9 @@ describe('while no worker runs', () => {
 
   test("a retry's gap and a rate limit's spacing count only once they are over", async () => {
     await setTickets("stage = 'delayed', lease = null, lease_until = null, due_at = now() + interval '1 h'");
-    await setGate(platform, endpoint, "tickets = 0, wake_at = now() + interval '1 h'");
+    await setMeter(platform, endpoint, "tickets = 0, wake_at = now() + interval '1 h'");
     expect(await age()).toBe(0);
-    await setGate(platform, endpoint, "wake_at = now() - interval '10 min'");
+    await setMeter(platform, endpoint, "wake_at = now() - interval '10 min'");
     expect(Math.floor((await age()) / 600)).toBe(1);
     await setTickets("due_at = now() - interval '20 min'");
     expect(Math.floor((await age()) / 600)).toBe(2);

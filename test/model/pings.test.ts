@@ -62,7 +62,7 @@ const STATES = {
   off: `active = false, disabled_at = now(), probe_at = now() + '1 h', probe_until = 'infinity'`,
   paused: 'paused = true',
   held: `held_until = now() + '1 h'`,
-  'at its rate limit': `rate_limit = 0.01, next_start_at = now() + '1 h'`,
+  'at its rate limit': 'rate_limit = 0.01',
 };
 
 test.for(Object.entries(STATES))(
@@ -70,8 +70,10 @@ test.for(Object.entries(STATES))(
   async ([, state]) => {
     const engine = await setUp();
     await engine.setGate(`last_error = 'earlier', ${state}`);
+    await db.sql(`update meters set next_start_at = now() + '1 h'`);
     const books = () =>
-      db.sql(`select to_jsonb(g) as gate, (select count(*) from incidents) as incidents, (select count(*) from notices) as notices,
+      db.sql(`select to_jsonb(g) as gate, (select to_jsonb(m) - '{writes,era}'::text[] from meters m) as meter,
+      (select count(*) from incidents) as incidents, (select count(*) from notices) as notices,
       (select count(*) from pending_alerts) as alerts, (select count(*) from endpoint_tasks) as tasks from gates g`);
     const before = await books();
     for (const status of [500, 429, 410, 200]) {
@@ -108,7 +110,7 @@ test("pings go one at a time to an endpoint, and within their tenant's share", a
   for (const id of 'aaabbbccc') await engine.ping(id);
   const sent = [];
   for (let claims = await engine.start(); claims.length > 0; claims = await engine.start()) {
-    const ids = claims.map(({ endpointId }) => endpointId);
+    const ids = claims.map(({ endpoint }) => endpoint.id);
     expect(new Set(ids).size).toBe(ids.length);
     expect(ids.length).toBeLessThanOrEqual(2);
     sent.push(...ids);

@@ -25,7 +25,7 @@ export async function startEngine(db, { endpoints, tenantShare }) {
   await db.sql(`
     with a as (delete from open_deliveries), b as (delete from deliveries), c as (delete from attempts),
       d as (delete from missed_events), e as (delete from events), f as (delete from endpoints),
-      g as (delete from busy_tenants)
+      g as (delete from busy_tenants), h as (delete from tenant_meters)
     update capacity set tenant_share = ${tenantShare}, endpoint_share = 100`);
   const organization = await createOrganization({ db, actor: SYSTEM }, { name: 'Model' });
   const tenant = await new Directory(db).tenantById(organization.tenants.test);

@@ -29,7 +29,7 @@ async function runJobs(model, engine, jobs) {
     const delivery = deliveryOf(model, claim);
     expect(
       model.objection(delivery),
-      `an attempt of ${claim.eventId} to ${claim.endpointId}`,
+      `an attempt of ${claim.eventId} to ${claim.endpoint.id}`,
     ).toBeUndefined();
     expect(claim.probe).toBe(delivery.probing);
     delivery.flight = { lease: claim.lease, spell: delivery.endpoint.spell, holds: delivery.endpoint.holds };

@@ -154,7 +154,7 @@ export const ROUTINE_SCENARIOS = [
     async (db, measure) => {
       await db.sql(`update gates set rate_limit = 1 where endpoint_key = ${parked}`);
       await publish(db, [parked]);
-      await db.sql(`update gates set next_start_at = null where endpoint_key = ${parked}`);
+      await db.sql(`update meters set next_start_at = null where endpoint_key = ${parked}`);
       const jobs = await measure(() => wakeEndpoints(db, { endpointKeys: [parked] }));
       expect(jobs.map(({ kind }) => kind)).toEqual(['wake', 'deliver']);
     },
@@ -189,7 +189,7 @@ export const ROUTINE_SCENARIOS = [
       await claim(db, await publish(db, [parked]));
       await db.sql(`
         update open_deliveries set due_at = now() - interval '1 min', lease_until = now() - interval '1 s' where lease is not null;
-        update gates set tickets = 1 where endpoint_key = ${busy};
+        update meters set tickets = 1 where endpoint_key = ${busy};
         update gates set active = false, probe_at = now(), probe_until = 'infinity' where endpoint_key = ${troubled}`);
       await measure(() => sweeping(db));
       expect(await db.sql('select from open_deliveries where lease is not null')).toEqual([]);

@@ -37,6 +37,7 @@ export async function openTenants() {
     from generate_series(1, 11) key;
     insert into gates (endpoint_key, tenant_key, active, paused, suspended, auto_resume, ordered, max_concurrency)
     select key, tenant_key, true, false, false, true, key = ${ENDPOINTS.ordered}, 10 from endpoints;
+    insert into meters (endpoint_key) select key from endpoints;
     update capacity set tenant_share = 100, endpoint_share = 10`);
   return { db, close: () => db.close().then(drop) };
 }
@@ -96,7 +97,8 @@ function addCrowd(db) {
     select key, key / 100, key, 'https://example.com', '{*}', 'custas', '{}', now(), now()
     from generate_series(1000, 999 + ${CROWD_GATES}) key;
     insert into gates (endpoint_key, tenant_key, active, paused, suspended, auto_resume, ordered, max_concurrency)
-    select key, tenant_key, true, false, false, true, false, 10 from endpoints where key >= 1000`);
+    select key, tenant_key, true, false, false, true, false, 10 from endpoints where key >= 1000;
+    insert into meters (endpoint_key) select key from endpoints where key >= 1000`);
 }
 
 /** 36,000 deliveries, in which whatever is rare is also old. Each large group has at least 4,000. */

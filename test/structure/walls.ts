@@ -70,7 +70,7 @@ function* importFaults(files) {
 const ENGINE_WORK = [
   [
     'writes a table of the engine',
-    /\b(insert\s+into|update|delete\s+from|truncate|merge\s+into)\s+(gates|open_deliveries|busy_tenants|endpoint_tasks)\b/i,
+    /\b(insert\s+into|update|delete\s+from|truncate|merge\s+into)\s+(gates|meters|tenant_meters|open_deliveries|busy_tenants|endpoint_tasks)\b/i,
   ],
   ['writes a table of the engine', /\.(create|insert\w*|upsert\w*|native(Update|Delete))\(\s*Gate\b/],
   [

@@ -38,14 +38,16 @@ export const acceptedIds = (receiver) =>
 export const suspend = (platform, tenant, suspended) =>
   succeed(platform.admin.patch(`/v1/admin/organizations/${tenant.organization.id}`, { suspended }));
 
-/** Changes the endpoint's gate by SQL, which is how tests let time pass. Returns its row. */
-export async function setGate(platform, endpoint, assignments) {
-  const [gate] = await platform.sql(
-    `update gates set ${assignments} where endpoint_key = (select key from endpoints where id = $1) returning *`,
+/** Changes the endpoint's gate or meter by SQL, which is how tests let time pass. Returns its row. */
+const setIn = (table) => async (platform, endpoint, assignments) => {
+  const [row] = await platform.sql(
+    `update ${table} set ${assignments} where endpoint_key = (select key from endpoints where id = $1) returning *`,
     [endpoint.id],
   );
-  return gate;
-}
+  return row;
+};
+export const setGate = setIn('gates');
+export const setMeter = setIn('meters');
 
 /** Waits until a whole sweep has run, so that whatever it would start has been started. */
 export async function afterSweep(platform) {
@@ -72,8 +74,16 @@ export function boardClient(platform, password = platform.settings.ADMIN_TOKEN) 
 /** One statement sees one snapshot, so this holds even while the engine is busy. */
 export async function expectBalancedBooks(platform) {
   const faults = await platform.sql(`
-    select 'tickets differ from ticketed rows' as fault, endpoint_key::text as id from gates g
-    where tickets <> (select count(*) from open_deliveries where endpoint_key = g.endpoint_key and stage = 'ticketed')
+    select 'tickets differ from ticketed rows' as fault, endpoint_key::text as id from gates g left join meters using (endpoint_key)
+    where tickets is distinct from (select count(*) from open_deliveries where endpoint_key = g.endpoint_key and stage = 'ticketed')
+    union all
+    select 'a tenant''s tickets differ from its gates''', tenant_key::text
+    from (select tenant_key, sum(tickets) from gates join meters using (endpoint_key) group by 1) gated
+      left join tenant_meters using (tenant_key)
+    where coalesce(tickets, 0) <> sum or (counted > 0 and tenant_key not in (select tenant_key from busy_tenants))
+    union all
+    select 'parked before where admission looks', delivery_id::text from open_deliveries join meters using (endpoint_key)
+    where stage = 'parked' and event_key < parked_from and ordering_key is distinct from ''
     union all
     select 'open row and status disagree', coalesce(id, delivery_id)::text
     from deliveries full join open_deliveries on delivery_id = id

@@ -6,7 +6,6 @@ create function admit_deliveries(endpoint_keys integer[], probing boolean defaul
 returns jsonb
 language plpgsql as $$
 declare
-  clock constant timestamptz := clock_timestamp();
   shares capacity;
   busy bigint;
   busy_before bigint;
@@ -16,44 +15,44 @@ declare
   probe record;
   rate record;
   tickets_out integer;
+  now_counted integer;
+  now_starved integer[];
   share integer;
+  wanted integer;
+  has_more boolean;
   pings uuid[];
   issued uuid[];
   ticketed uuid[] := '{}';
-  served integer[] := '{}';
-  served_counts integer[] := '{}';
-  denied integer[] := '{}';
   jobs jsonb := '[]';
 begin
   select * into shares from capacity where id;
-  -- The condition has them read by index, which stays quick if a long transaction bloats the table.
-  select coalesce(sum(tickets), 0), count(*) filter (where at_share) into busy, tenants_at_share
-  from busy_tenants where tenant_key > 0;
+  select coalesce(sum(counted), 0), count(*) filter (where at_share) into busy, tenants_at_share from busy_meters();
   busy_before := busy;
 
   for tenant in
     select * from (
-      select key, array_agg(endpoint_key) as named, (select coalesce(sum(tickets), 0) from gates where tenant_key = key) as tickets,
-        coalesce((select tickets from busy_tenants where tenant_key = key), 0) as listed
+      select key, array_remove(array_agg(endpoint_key), null) as named
       from (
         select tenant_key + 0 as key, endpoint_key from gates where endpoint_key = any(endpoint_keys)
         union all select unnest(tenant_keys), null
       ) asked group by key
-    ) owners
+    ) owners, tenant_meter_of(key)
     -- Others' probes would shrink a full tenant's share, and shut out its own. Otherwise the fewest tickets go first.
     order by case when probing then -tickets else tickets end, key
   loop
     tickets_out := tenant.tickets;
-    share := tenant_share(shares, busy - tenant.listed);
+    now_starved := tenant.starved;
+    share := tenant_share(shares, busy - tenant.counted);
 
     -- A gate that its tenant's share kept waiting is starved, and any ticket that the tenant frees may go to it.
     for gate in
-      select endpoint_key as key, starved_at, rate_limit, pinged, gate_room(g, shares.endpoint_share) as room,
-        probing and probe_at <= clock and tickets = 0 and gate_allows(g, true) as is_probed
-      from gates g
-      where (tickets_out < share or probing) and tenant_key = tenant.key
-        and (starved_at is not null or endpoint_key + 0 = any(tenant.named))
-      order by tickets, starved_at, endpoint_key + 0
+      select key, turn, parked_from, (g).rate_limit, (g).pinged, gate_room(g, tickets, shares.endpoint_share) as room,
+        probing and (g).probe_at <= clock_timestamp() and tickets = 0 and gate_allows(g, true) as is_probed
+      from (
+        select key, turn from unnest(tenant.starved) with ordinality starved(key, turn) where tickets_out < share or probing
+        union all select key, null from unnest(tenant.named) key where key <> all(tenant.starved)
+      ) candidates, meter_of(key), lateral (select g from gates g where endpoint_key = key limit 1) own
+      order by tickets, turn, key
     loop
       if gate.is_probed then
         -- A tenant's backlog fills its share at once, so probes may go a little past that.
@@ -61,66 +60,52 @@ begin
         probe := open_probe(gate.key);
         issued := probe.ids;
         jobs := jobs || probe.jobs;
+        has_more := false;
       else
-        continue when tickets_out >= share;
+        continue when tickets_out >= share and gate.turn is not null;
         pings := '{}';
-        if gate.pinged then
+        if gate.pinged and tickets_out < share then
           pings := next_ping(gate.key);
         end if;
-        issued := array(
-          select delivery_id from open_deliveries
-          where endpoint_key = gate.key and stage = 'parked' and ordering_key is distinct from ping_key()
-          order by event_key limit greatest(0, least(gate.room, share - tickets_out) - cardinality(pings)));
+        wanted := greatest(0, least(gate.room, share - tickets_out) - cardinality(pings));
+        issued := '{}';
+        -- One more tells whether the share has kept any waiting.
+        if gate.room > 0 then
+          issued := array(select delivery_id from parked_at(gate.key, gate.parked_from) order by event_key limit wanted + 1);
+        end if;
+        has_more := gate.pinged or (cardinality(issued) > wanted and gate.room > wanted + cardinality(pings));
+        issued := issued[:wanted];
         if gate.rate_limit is not null and issued <> '{}' then
-          rate := spend_rate(gate.key, cardinality(issued));
+          rate := spend_rate(gate.key, gate.rate_limit, cardinality(issued));
           issued := issued[:rate.allowed];
           jobs := jobs || rate.jobs;
         end if;
         issued := issued || pings;
       end if;
-      continue when issued = '{}' and gate.starved_at is null;
 
       ticketed := ticketed || issued;
-      served := served || gate.key;
-      served_counts := served_counts || cardinality(issued);
       tickets_out := tickets_out + cardinality(issued);
-      if tickets_out = share then
-        denied := denied || gate.key;
+      if gate.turn is not null then
+        now_starved := array_remove(now_starved, gate.key);
+      end if;
+      if has_more and tickets_out >= share then
+        now_starved := now_starved || gate.key;
       end if;
     end loop;
-    if tickets_out >= share then
-      denied := denied || tenant.named;
-    end if;
 
-    -- A tenant with a lone event or two is spared this write. The slots that are kept free are for such tenants.
-    if tickets_out >= shares.least_share then
-      insert into busy_tenants values (tenant.key, tickets_out, tickets_out >= share)
-      on conflict (tenant_key) do update set tickets = excluded.tickets, at_share = excluded.at_share;
-      busy := busy + tickets_out - tenant.listed;
-    elsif tenant.listed > 0 then
-      delete from busy_tenants where tenant_key = tenant.key;
-      busy := busy - tenant.listed;
+    -- The slots that are kept free are for tenants with a lone event or two, which nobody has to count.
+    now_counted := case when tickets_out >= shares.least_share then tickets_out else 0 end;
+    busy := busy + now_counted - tenant.counted;
+    if now_counted > 0 and tenant.counted = 0 then
+      insert into busy_tenants values (tenant.key) on conflict do nothing;
+    end if;
+    if (tickets_out, now_counted, tickets_out >= share, now_starved) <> (tenant.tickets, tenant.counted, tenant.at_share, tenant.starved) then
+      perform write_tenant_meter(tenant.key, tickets_out, now_counted, tickets_out >= share, now_starved);
     end if;
   end loop;
 
-  if served <> '{}' then
-    update gates set tickets = tickets + count, starved_at = null
-    from unnest(served, served_counts) served(key, count) where endpoint_key = key;
-    -- Jobs go endpoint by endpoint. In the order of their events, a page's deliveries would all be recorded in
-    -- one commit, and the page has room to update only a fifth of them in place.
-    with issued as (
-      update open_deliveries o
-      set stage = 'ticketed', due_at = clock, job_number = coalesce(job_number, nextval('work_numbers'))
-      where delivery_id = any(ticketed)
-      returning endpoint_key, event_key, o
-    )
-    select jobs || coalesce(jsonb_agg(job order by endpoint_key, event_key), '[]') into jobs
-    from issued, delivery_job(o) job;
-  end if;
-  if denied <> '{}' then
-    update gates g set starved_at = clock
-    where endpoint_key = any(denied) and starved_at is null and (gate_room(g, shares.endpoint_share) > 0 or pinged)
-      and (select true from open_deliveries where endpoint_key = g.endpoint_key and stage = 'parked' limit 1);
+  if ticketed <> '{}' then
+    jobs := jobs || issue_tickets(ticketed);
   end if;
   if busy < busy_before and tenants_at_share > 0 then
     jobs := jobs || offer_slots({{SHARE_GROWTH_TO_OFFER}}, {{TENANTS_OFFERED}});

@@ -12,5 +12,6 @@ begin
   end if;
   return array(
     select first.delivery_id from gates g
-    where endpoint_key = endpoint and first.stage = 'parked' and tickets < max_concurrency and gate_allows(g, false, ping_key()));
+    where endpoint_key = endpoint and first.stage = 'parked' and (select tickets from meter_of(endpoint)) < max_concurrency
+      and gate_allows(g, false, ping_key()));
 end $$;

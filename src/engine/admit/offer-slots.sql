@@ -7,9 +7,9 @@ declare
   shares constant capacity := (select c from capacity c where id);
   waiting constant integer[] := array(
     select tenant_key
-    from (select *, sum(tickets) over () - tickets as others from busy_tenants where tenant_key > 0) listed
-    where at_share and tenant_share(shares, others) > tickets * growth
-    order by tickets, tenant_key limit most);
+    from (select *, sum(counted) over () - counted as others from busy_meters()) listed
+    where at_share and tenant_share(shares, others) > counted * growth
+    order by counted, tenant_key limit most);
 begin
   if waiting = '{}' then
     return '[]';

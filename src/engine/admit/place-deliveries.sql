@@ -4,9 +4,12 @@ create function place_deliveries(ids uuid[]) returns jsonb
 language plpgsql as $$
 declare
   later constant uuid[] := array(select id from deliveries where id = any(ids) and next_attempt_at > now());
-  jobs jsonb;
+  opens open_deliveries[];
 begin
-  update open_deliveries set stage = 'parked' where delivery_id = any(ids) and stage || '' = 'blocked' and delivery_id <> all(later);
+  perform park_deliveries(array(select unnest(ids) except select unnest(later)));
+  if later = '{}' then
+    return '[]';
+  end if;
   with delayed as (
     update open_deliveries o
     set stage = 'delayed', job_number = nextval('work_numbers'),
@@ -14,6 +17,6 @@ begin
     where delivery_id = any(later)
     returning o
   )
-  select coalesce(jsonb_agg(job), '[]') into jobs from delayed, delivery_job(o) job;
-  return jobs;
+  select array_agg(o) into opens from delayed;
+  return delivery_jobs(opens);
 end $$;

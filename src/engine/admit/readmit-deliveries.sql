@@ -35,7 +35,7 @@ begin
   end if;
   perform return_tickets(ticket_holders);
   update deliveries set next_attempt_at = now() where id = any(waiting) and next_attempt_at > now();
-  update open_deliveries set stage = 'parked', due_at = null where delivery_id = any(waiting);
+  perform park_deliveries(waiting);
   jobs := jobs || admit_deliveries(endpoint_keys);
   update open_deliveries set job_number = null where delivery_id = any(waiting) and stage || '' = 'parked';
 

@@ -26,8 +26,7 @@ begin
 
   with opened as (
     insert into open_deliveries (delivery_id, event_key, endpoint_key, ordering_key, stage)
-    select id, event_key, endpoint_key, key, case when key is null then 'parked' else 'blocked' end
-    from deliveries, ordering_key_of(endpoint_key, event_key) key
+    select id, event_key, endpoint_key, key, 'blocked' from deliveries, ordering_key_of(endpoint_key, event_key) key
     where id = any(ids) and status in ('pending', 'failed')
     returning delivery_id, endpoint_key, ordering_key
   )

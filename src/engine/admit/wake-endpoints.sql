@@ -5,6 +5,6 @@ language plpgsql as $$
 declare
   locked constant integer[] := lock_free_gates(endpoint_keys, true);
 begin
-  update gates set wake_at = null where endpoint_key = any(locked) and wake_at + interval '0' is not null;
+  perform end_waits(locked);
   return admit_deliveries(locked);
 end $$;

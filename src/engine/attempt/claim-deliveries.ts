@@ -4,11 +4,13 @@ import { tableRoutine } from '../../db/routine.ts';
 import type { Profile } from '../../profiles/profile.ts';
 import type { DueDelivery } from '../shared/jobs.ts';
 import { LEASE_MARGIN_MS } from '../shared/thresholds.ts';
+import { type ClaimedEndpoint, claimedEndpointOf } from './claimed-endpoint.ts';
 import type { MemoryNeed } from './memory-shares.ts';
 
 const CLAIM = {
   deliveryId: 'uuid',
   endpointKey: 'integer',
+  tenantKey: 'integer',
   jobNumber: 'double precision',
   lease: 'double precision?',
   bytes: 'integer',
@@ -36,34 +38,16 @@ const CLAIM = {
   original: 'text?',
   originalBytes: 'bytea?',
   forwarding: 'text?',
-  endpointId: 'text',
-  url: 'text',
-  profile: 'text',
-  /** Its JSON, if the profile is the operator's, or the source has a scheme. */
-  definition: 'text?',
-  timeoutMs: 'integer',
-  sealedSecret: 'text',
   sealedHeaders: 'text?',
-  retrySchedule: 'double precision[]?',
-  /** The secret before a rotation, while the two overlap. */
-  sealedPreviousSecret: 'text?',
   transform: 'text?',
-  hasSource: 'boolean',
-  /** What the attempt may take, with any token requests and a second try. */
-  longestMs: 'integer',
-  contentType: 'text?',
   /** For `openCredentials`. Null if the endpoint has none. */
   credentials: 'text?',
-  tenantKey: 'integer',
-  tenantId: 'text',
-  organizationName: 'text',
-  allowPrivateTargets: 'text[]',
-  /** The branding's. */
-  operatorName: 'text?',
+  endpoint: 'text?',
 } as const;
 
 /** A leased delivery, with its event and its endpoint as they were at the claim. */
-export interface Claim extends RowOf<typeof CLAIM> {
+export interface Claim extends Omit<RowOf<typeof CLAIM>, 'endpoint'> {
+  endpoint: ClaimedEndpoint;
   lease: number;
   /** On the clock of `performance.now()`, and never later than the lease really ends. */
   leaseEndsAt: number;
@@ -91,12 +75,14 @@ export async function claimDeliveries(db: Session, due: Claimant[]): Promise<Cla
     jobNumbers: due.map(({ jobNumber }) => jobNumber),
     withMemory: due.flatMap(({ jobNumber, hasMemory }) => (hasMemory ? jobNumber : [])),
   });
-  const claims = new Map(
-    rows.map((row) => [
-      row.jobNumber,
-      Object.assign(row, { leaseEndsAt: askedAt + row.longestMs + LEASE_MARGIN_MS }) as ClaimAnswer,
-    ]),
-  );
+  const endpoints = new Map<number, ClaimedEndpoint>();
+  const claims = new Map<number, ClaimAnswer>();
+  for (const row of rows) {
+    if (row.endpoint) endpoints.set(row.endpointKey, claimedEndpointOf(row.endpoint));
+    const endpoint = endpoints.get(row.endpointKey) as ClaimedEndpoint;
+    const leaseEndsAt = askedAt + endpoint.longestMs + LEASE_MARGIN_MS;
+    claims.set(row.jobNumber, Object.assign(row, { endpoint, leaseEndsAt }) as ClaimAnswer);
+  }
   return due.map(({ jobNumber }) => {
     const claim = claims.get(jobNumber);
     // Of two copies of a job in one batch, only the first may have the lease.
@@ -109,7 +95,8 @@ export async function claimDeliveries(db: Session, due: Claimant[]): Promise<Cla
 export function plainBodyOf(claim: Claim, profile: Profile | undefined, payload: Payload): Buffer {
   const { data, changes, client, original, originalBytes } = payload;
   if (!profile) return originalBytes ?? Buffer.from(original ?? '');
-  const { eventId: id, type, tenantId, organizationName } = claim;
+  const { eventId: id, type } = claim;
+  const { tenantId, organizationName } = claim.endpoint;
   const occurredAt = new Date(claim.occurredAt);
   return Buffer.from(
     profile.envelope.wrap({ id, type, occurredAt, tenantId, organizationName, data, changes, client }),

@@ -1,7 +1,7 @@
 import { ALERT_TYPES } from '../../input/subscription.ts';
 import { type Profile, policyOf } from '../../profiles/profile.ts';
+import type { AttemptResult } from './attempt-result.ts';
 import type { Claim } from './claim-deliveries.ts';
-import type { AttemptResult } from './record-results.ts';
 import { askedWaitMs, ownTroubleGapMs, retryGapMs } from './retry-gap.ts';
 import type { Exchange } from './send-with-token.ts';
 
@@ -25,15 +25,16 @@ export function judge(
   { answer, startedAt, durationMs, request }: Exchange,
   refused?: AttemptResult,
 ): AttemptResult {
-  const { retrySchedule, failureLimit, stopsAtGone } = policyOf(profile, claim.hasSource);
-  const gap = claim.cause === 'ping' ? undefined : (claim.retrySchedule ?? retrySchedule)[claim.attemptCount];
+  const { retrySchedule, failureLimit, stopsAtGone } = policyOf(profile, claim.endpoint.hasSource);
+  const gap =
+    claim.cause === 'ping' ? undefined : (claim.endpoint.retrySchedule ?? retrySchedule)[claim.attemptCount];
   const outcome = answer.ok ? 'delivered' : gap === undefined && !claim.probe ? 'abandoned' : 'failed';
   return {
     ...resultOf(claim, outcome),
     retryInMs: outcome === 'failed' && gap !== undefined ? retryGapMs(gap, answer) : undefined,
     failureLimit,
     gone: answer.status === 410 ? stopsAtGone : undefined,
-    isAlert: (!claim.hasSource && ALERT_TYPES.includes(claim.type)) || undefined,
+    isAlert: (!claim.endpoint.hasSource && ALERT_TYPES.includes(claim.type)) || undefined,
     number: claim.attemptCount + 1,
     startedAt,
     durationMs,

@@ -29,7 +29,7 @@ export class LargeBodies {
   }
 
   of(claim: Claim, profile: Profile | undefined): Promise<Buffer> {
-    const key = `${claim.eventKey} ${profile?.serial} ${claim.organizationName}`;
+    const key = `${claim.eventKey} ${profile?.serial} ${claim.endpoint.organizationName}`;
     const recent = this.#recent.get(key);
     if (recent) return recent;
     const body = this.#reads.add({ claim, profile });

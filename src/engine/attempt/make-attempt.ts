@@ -12,13 +12,13 @@ import type { Sandbox } from '../../transforms/sandbox.ts';
 import type { EngineContext } from '../shared/engine-context.ts';
 import { TRANSFORM_RESULT_BYTES } from '../shared/thresholds.ts';
 import type { AccessTokens } from './access-tokens.ts';
+import type { AttemptResult } from './attempt-result.ts';
 import type { Claim, Payload } from './claim-deliveries.ts';
 import { plainBodyOf } from './claim-deliveries.ts';
 import { transformInputOf } from './forward-request.ts';
 import { judge, release } from './judge-answer.ts';
 import type { LargeBodies } from './large-bodies.ts';
 import type { Reservation } from './memory-shares.ts';
-import type { AttemptResult } from './record-results.ts';
 import { type OutgoingBody, send } from './send-request.ts';
 import type { StallWatch } from './stall-watch.ts';
 
@@ -47,9 +47,9 @@ export async function makeAttempt(
   let refused: AttemptResult | undefined;
   try {
     // Behind a source there is none: the request is its sender's.
-    const profile = claim.hasSource
+    const profile = claim.endpoint.hasSource
       ? undefined
-      : profileOf(claim.profile, claim.definition, tools.settings.BRAND);
+      : profileOf(claim.endpoint.profile, claim.endpoint.definition, tools.settings.BRAND);
     const body = await bodyOf(tools, claim, profile);
     if ('error' in body) {
       const unsent = { answer: noAnswer(body.error), startedAt: new Date(), durationMs: 0 };
@@ -58,7 +58,7 @@ export async function makeAttempt(
     if (claim.transform !== null) memory?.shrinkTo(claim.bytes - TRANSFORM_RESULT_BYTES + body.bytes.length);
 
     const start = performance.now();
-    if (start + LONGEST_TURN_WAIT_MS + claim.longestMs > claim.leaseEndsAt)
+    if (start + LONGEST_TURN_WAIT_MS + claim.endpoint.longestMs > claim.leaseEndsAt)
       return release(claim, 'Too little of the lease was left.');
     const exchange = await send(tools, claim, profile, body, (first) => {
       refused = judge(claim, profile, first);
@@ -77,7 +77,8 @@ async function bodyOf(
   claim: Claim,
   profile: Profile | undefined,
 ): Promise<OutgoingBody | { error: string }> {
-  const { data, transform, contentType } = claim;
+  const { data, transform } = claim;
+  const { contentType } = claim.endpoint;
   const plain =
     data === null ? await largeBodies.of(claim, profile) : plainBodyOf(claim, profile, claim as Payload);
   if (transform === null) return { bytes: plain, contentType: contentTypeFor(contentType, false) };

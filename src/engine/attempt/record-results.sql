@@ -1,23 +1,21 @@
--- Writes the results of attempts whose leases are still good, counts them on their gates in the order given, and
--- admits what waited for their tickets. Returns the leases that were `written`, the jobs of those that wait for
--- their `retries`, and other deliveries' `jobs`.
--- A result's outcome is delivered, failed, abandoned, or released: trouble of our own, which is no attempt.
--- A result names its request's template by a digest, and a transformed body by its place in `bodies`.
--- `refused` has the first requests of attempts that went on with a new token, which are only logged.
+-- Writes the results of attempts, counts them on their gates in the order given, and admits what waited for their
+-- tickets. Returns the jobs of those that wait for their `retries`, and other deliveries' `jobs`. If any lease has
+-- passed, it writes nothing, and returns those that are `stillGood`.
+-- A result's outcome is delivered, failed, abandoned, or released: trouble of our own, which is no attempt. The ids of
+-- the `delivered` come apart, since one result may stand for several of them.
 create function record_results(
-  ids uuid[], leases bigint[], tenant_keys integer[], results jsonb, refused jsonb,
-  templates text, template_digests uuid[], bodies bytea
-) returns jsonb
+  ids uuid[], leases bigint[], tenant_keys integer[], delivered uuid[], results jsonb,
+  entries json, bodies bytea, templates text, template_digests uuid[]
+) returns json
 language plpgsql as $$
 declare
-  written bigint[];
+  still_good bigint[];
   job_numbers bigint[];
   endpoint_keys integer[];
   event_keys bigint[];
   used record;
   result record;
   has_key boolean;
-  delivered uuid[];
   abandoned uuid[];
   probes uuid[];
   retried uuid[];
@@ -32,51 +30,24 @@ begin
   perform from deliveries
   where id = any(array(select delivery_id from open_deliveries where delivery_id = any(ids) and lease = any(leases)))
   for no key update;
-  select array_agg(lease), array_agg(job_number), array_agg(distinct endpoint_key + 0), array_agg(event_key)
-  into written, job_numbers, endpoint_keys, event_keys
+  select coalesce(array_agg(lease), '{}'), array_agg(job_number), array_agg(endpoint_key), array_agg(event_key)
+  into still_good, job_numbers, endpoint_keys, event_keys
   from open_deliveries where delivery_id = any(ids) and lease = any(leases);
-  if written is null then
-    return '{"written": [], "retries": [], "jobs": []}';
+  if cardinality(still_good) < cardinality(leases) then
+    return json_build_object('stillGood', still_good);
   end if;
-  if cardinality(written) < cardinality(leases) then
-    results := (select jsonb_agg(r) from jsonb_array_elements(results) r where (r ->> 'lease')::bigint = any(written));
-    refused := (select jsonb_agg(r) from jsonb_array_elements(refused) r where (r ->> 'lease')::bigint = any(written));
-  end if;
-
-  with logged as (
-    insert into attempts (delivery_id, endpoint_key, number, probe, started_at, duration_ms, address, response_status,
-      response_body, response_cut, error, token_refused, set_cause, made_request, template_digest, body_checksum, same_body_as, transformed_body)
-    select "deliveryId", "endpointKey", number, probe, "startedAt", "durationMs", address, status,
-      excerpt, "isCut" is true, error, "tokenRefused", cause, digest is not null, digest, checksum, earlier,
-      case when earlier is null then substr(bodies, "bodyAt" + 1, "bodyBytes") end
-    from (
-      select *, case when "bodyAt" is not null then (
-          select key from attempts where delivery_id = "deliveryId" and body_checksum = checksum
-            and transformed_body = substr(bodies, "bodyAt" + 1, "bodyBytes") limit 1) end as earlier
-      from jsonb_to_recordset(coalesce(refused || results, results)) r(
-        "deliveryId" uuid, "endpointKey" integer, outcome text, number integer, probe boolean, "startedAt" timestamptz,
-        "durationMs" integer, address text, status smallint, excerpt text, "isCut" boolean, error text, cause text,
-        "tokenRefused" boolean, digest uuid, checksum integer, "bodyAt" integer, "bodyBytes" integer)
-      where outcome <> 'released' offset 0
-    ) made
-    returning endpoint_key, template_digest, started_at
-  )
-  select array_agg(endpoint_key) as endpoints, array_agg(template_digest) as digests,
-    min(first_start) as first_start, max(last_start) as last_start
-  into used from (
-    select endpoint_key, template_digest, min(started_at) as first_start, max(started_at) as last_start
-    from logged where template_digest is not null group by 1, 2) each_once;
+  used := log_attempts(entries, bodies);
 
   for result in
     select * from jsonb_to_recordset(results)
       r("deliveryId" uuid, outcome text, probe boolean, "retryInMs" integer, "startedAt" timestamptz, "durationMs" integer)
+    where probe or outcome <> 'delivered'
   loop
     if result.probe then
       probes := probes || result."deliveryId";
     end if;
-    if result.outcome = 'delivered' then
-      delivered := delivered || result."deliveryId";
-    elsif result.probe then
+    continue when result.outcome = 'delivered';
+    if result.probe then
       to_place := to_place || result."deliveryId";
     elsif result.outcome = 'abandoned' then
       abandoned := abandoned || result."deliveryId";
@@ -95,7 +66,7 @@ begin
   where id = any(delivered || abandoned);
 
   perform lock_tenants(tenant_keys);
-  perform keep_templates(used.endpoints, used.digests, used.first_start, used.last_start, templates, template_digests);
+  perform keep_templates(used.endpoint_keys, used.digests, used.first_start, used.last_start, templates, template_digests);
   with closed as (delete from open_deliveries where delivery_id = any(delivered || abandoned || probes) returning endpoint_key, ordering_key)
   select array_agg(endpoint_key), array_agg(ordering_key) into ordered_endpoints, ordering_keys
   from closed where ordering_key is not null;
@@ -124,7 +95,7 @@ begin
       then r || '{"outcome": "failed"}' else r end order by n)
     into results from jsonb_array_elements(results) with ordinality _(r, n);
   end if;
-  jobs := count_results(results);
+  jobs := count_results(results, endpoint_keys);
   if to_place is not null then
     jobs := jobs || reschedule_deliveries(to_place);
   end if;
@@ -139,6 +110,5 @@ begin
     jobs := jobs || unblock_keys(ordered_endpoints, ordering_keys);
   end if;
   jobs := jobs || admit_deliveries(endpoint_keys);
-  return jsonb_build_object('written', written, 'jobs', jobs,
-    'retries', case when retried is null then '[]' else delayed_jobs(retried, job_numbers) end);
+  return json_build_object('jobs', jobs, 'retries', case when retried is null then '[]' else delayed_jobs(retried, job_numbers) end);
 end $$;

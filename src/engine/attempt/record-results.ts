@@ -12,55 +12,8 @@ import {
   RECORDER_REST_MS,
   SMALL_ATTEMPT_BYTES,
 } from '../shared/thresholds.ts';
-import type { PrintedTemplate } from './request-template.ts';
-
-/** What the log needs, beside the event, to show a request again. */
-export interface LoggedRequest {
-  template: PrintedTemplate;
-  checksum: number;
-  /** Any other body is the template's, filled in from the event. */
-  transformed: Buffer | undefined;
-}
-
-export interface AttemptResult {
-  deliveryId: string;
-  tenantKey: number;
-  endpointKey: number;
-  lease: number;
-  epoch: number;
-  holds: number;
-  inOrder: boolean;
-  probe: boolean;
-  cause: string | null;
-  /** `released` is our own trouble: no attempt is used up, and the endpoint isn't blamed. */
-  outcome: 'delivered' | 'failed' | 'abandoned' | 'released';
-  retryInMs?: number;
-  failureLimit?: number;
-  /** The receiver asked for no more deliveries. */
-  gone?: boolean;
-  /** Left out unless the event is one of our own alerts. */
-  isAlert?: true;
-  transformFailed?: boolean;
-  number?: number;
-  startedAt?: Date;
-  durationMs?: number;
-  address?: string | null;
-  status?: number | null;
-  excerpt?: string | null;
-  isCut?: true;
-  error?: string | null;
-  /** The receiver hung, or said that it is full. */
-  overloaded?: true;
-  /** The receiver asked to be left alone for this long. */
-  holdMs?: number;
-  request?: LoggedRequest;
-  /** The same attempt's first request, whose token got a 401. It is logged, and counts for nothing. */
-  refused?: AttemptResult;
-}
-
-/** The memory that a result holds until it is recorded. */
-export const keptBytes = ({ request, refused }: AttemptResult): number =>
-  (request ?? refused?.request)?.transformed?.length ?? 0;
+import { type AttemptResult, keptBytes } from './attempt-result.ts';
+import { packLog, packOutcomes } from './pack-results.ts';
 
 const isLarge = (result: AttemptResult): boolean => keptBytes(result) > SMALL_ATTEMPT_BYTES;
 
@@ -70,13 +23,14 @@ export const recordResultsRoutine = routine(
     ids: 'uuid[]',
     leases: 'bigint[]',
     tenantKeys: 'integer[]',
+    delivered: 'uuid[]',
     results: 'jsonb',
-    refused: 'jsonb?',
+    entries: 'json',
+    bodies: 'bytea',
     templates: 'text',
     templateDigests: 'uuid[]',
-    bodies: 'bytea',
   },
-  returns<{ written: number[]; retries: DeliveryJob[]; jobs: Job[] }>('jsonb'),
+  returns<{ stillGood: number[] } | { retries: DeliveryJob[]; jobs: Job[] }>('json'),
 );
 
 export interface Recorded {
@@ -86,56 +40,33 @@ export interface Recorded {
   retry: Rerun | undefined;
 }
 
-/** Takes the requests out of the results, so that each template is passed once, and no body is parsed as JSON. */
-function pack(results: AttemptResult[]) {
-  const templates = new Map<string, string>();
-  const places = new Map<Buffer, number>();
-  let bytes = 0;
-  const rowOf = (result: AttemptResult): object => {
-    if (!result.request) return { ...result, refused: undefined };
-    const { template, checksum, transformed } = result.request;
-    templates.set(template.digest, template.text);
-    const row = { ...result, request: undefined, refused: undefined, digest: template.digest, checksum };
-    if (!transformed) return row;
-    if (!places.has(transformed)) {
-      places.set(transformed, bytes);
-      bytes += transformed.length;
-    }
-    return { ...row, bodyAt: places.get(transformed), bodyBytes: transformed.length };
-  };
-  const refusedRows = results.flatMap(({ refused }) =>
-    refused ? { ...rowOf(refused), tokenRefused: true } : [],
-  );
-  return {
-    results: JSON.stringify(results.map(rowOf)),
-    refused: refusedRows.length > 0 ? JSON.stringify(refusedRows) : null,
-    templates: [...templates.values()].join('\n'),
-    templateDigests: [...templates.keys()],
-    bodies: Buffer.concat([...places.keys()]),
-  };
-}
+const UNWRITTEN: Recorded = { written: false, retry: undefined };
 
 /** Also returns the jobs of the deliveries that got the tickets. */
 export async function recordResults(
   db: Session,
   results: AttemptResult[],
 ): Promise<{ recorded: Recorded[]; jobs: Job[] }> {
-  const {
-    written: leases,
-    retries,
-    jobs,
-  } = await recordResultsRoutine(db, {
-    ids: results.map(({ deliveryId }) => deliveryId),
-    leases: results.map(({ lease }) => lease),
-    tenantKeys: results.map(({ tenantKey }) => tenantKey),
-    ...pack(results),
-  });
-  const good = new Set(leases);
-  const recorded = results.map(({ lease, deliveryId }) => {
-    const written = good.has(lease);
-    return { written, retry: written ? retries.find((job) => job.deliveryId === deliveryId) : undefined };
-  });
-  return { recorded, jobs };
+  for (let good = results; good.length > 0; ) {
+    const answer = await recordResultsRoutine(db, {
+      ids: good.map(({ deliveryId }) => deliveryId),
+      leases: good.map(({ lease }) => lease),
+      tenantKeys: [...new Set(good.map(({ tenantKey }) => tenantKey))],
+      ...packOutcomes(good),
+      ...packLog(good),
+    });
+    if ('jobs' in answer) {
+      const written = new Set(good);
+      const retries = new Map(answer.retries.map((job) => [job.deliveryId, job]));
+      const recorded = results.map((result) =>
+        written.has(result) ? { written: true, retry: retries.get(result.deliveryId) } : UNWRITTEN,
+      );
+      return { recorded, jobs: answer.jobs };
+    }
+    const leases = new Set(answer.stillGood);
+    good = good.filter(({ lease }) => leases.delete(lease));
+  }
+  return { recorded: results.map(() => UNWRITTEN), jobs: [] };
 }
 
 /** Commits the results of concurrent attempts together. */

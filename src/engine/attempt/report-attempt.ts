@@ -1,21 +1,20 @@
-import { originOf } from '../../egress/target-url.ts';
 import type { Logger } from '../../logging/logger.ts';
 import type { Span } from '../../logging/tracer.ts';
+import type { AttemptResult } from './attempt-result.ts';
 import type { Claim } from './claim-deliveries.ts';
-import type { AttemptResult } from './record-results.ts';
 
 // What the operator's tools learn of an attempt. A URL's path and query stay out, since they may hold secrets.
 
 export function logAttempt(log: Logger, claim: Claim, result: AttemptResult, recorded: boolean): void {
   const { outcome, number, status, durationMs, error } = result;
-  const { tenantId, endpointId, eventId, deliveryId } = claim;
+  const { endpoint, eventId, deliveryId } = claim;
   log[outcome === 'released' || !recorded ? 'warn' : 'info'](
     {
-      tenantId,
-      endpointId,
+      tenantId: endpoint.tenantId,
+      endpointId: endpoint.id,
       eventId,
       deliveryId,
-      origin: originOf(claim.url),
+      origin: endpoint.origin,
       attempt: number,
       probe: claim.probe || undefined,
       outcome,
@@ -31,13 +30,13 @@ export function logAttempt(log: Logger, claim: Claim, result: AttemptResult, rec
 export function endAttemptSpan(span: Span, claim: Claim, { outcome, number, status }: AttemptResult): void {
   span.end(
     {
-      'hookwright.tenant.id': claim.tenantId,
-      'hookwright.endpoint.id': claim.endpointId,
+      'hookwright.tenant.id': claim.endpoint.tenantId,
+      'hookwright.endpoint.id': claim.endpoint.id,
       'hookwright.event.id': claim.eventId,
       'hookwright.event.type': claim.type,
       'hookwright.delivery.id': claim.deliveryId,
       'hookwright.attempt': number,
-      'server.address': URL.parse(claim.url)?.hostname,
+      'server.address': URL.parse(claim.endpoint.url)?.hostname,
       'http.response.status_code': status ?? undefined,
     },
     outcome === 'delivered' ? undefined : outcome,

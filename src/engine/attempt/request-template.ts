@@ -3,15 +3,14 @@ import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { CONTENT_TYPE } from '../../egress/egress-client.ts';
 import { MASK } from '../../egress/excerpt.ts';
-import { originOf } from '../../egress/target-url.ts';
-import type { Owner } from '../../profiles/envelope.ts';
 import type { Profile } from '../../profiles/profile.ts';
 import { loggedText } from '../../profiles/scheme.ts';
 import type { BodyBlank, HeaderBlank, Template } from '../../profiles/template.ts';
 import { type Forwarding, forwardedTemplates, type KeptBlank } from '../../senders/forwarding.ts';
 import type { SenderFormat } from '../../senders/sender-format.ts';
 import { TEMPLATES_KEPT_SIZE } from '../shared/thresholds.ts';
-import { allHeaders } from './sign-request.ts';
+import { allHeaders } from './all-headers.ts';
+import type { ClaimedEndpoint } from './claimed-endpoint.ts';
 
 type LoggedHeader = Template<HeaderBlank | KeptBlank>;
 
@@ -34,20 +33,16 @@ export interface PrintedTemplate {
   secretHeaders: string[];
 }
 
-/** All that a template depends on, beside the profile. */
-interface Makings extends Owner {
-  url: string;
+/** All that a template depends on, beside the endpoint and its profile. */
+interface Makings {
   customNames: string[];
-  operatorName: string | null;
   /** As in the egress request. */
-  contentType?: string | undefined;
-  body: 'envelope' | 'transformed';
+  contentType: string | undefined;
+  isTransformed: boolean;
 }
 
-/** All that the template of a source's request depends on, beside its format and the names of what was kept. */
-interface ForwardedMakings
-  extends Pick<RequestTemplate, 'url' | 'hashParameter'>,
-    Pick<Makings, 'customNames' | 'operatorName'> {
+/** The same for a source's request, beside the names of what was kept. */
+interface ForwardedMakings extends Pick<RequestTemplate, 'hashParameter'>, Pick<Makings, 'customNames'> {
   /** The content type of a transform's result, if there is a transform. */
   transformedAs: string | null;
 }
@@ -55,7 +50,8 @@ interface ForwardedMakings
 const MASKED: LoggedHeader = [MASK];
 
 function print(
-  { url, hashParameter, customNames, operatorName }: Omit<ForwardedMakings, 'transformedAs'>,
+  { url, origin, userAgent }: ClaimedEndpoint,
+  { hashParameter, customNames }: Omit<ForwardedMakings, 'transformedAs'>,
   contentType: LoggedHeader | null,
   ofSigner: [name: string, text: LoggedHeader | null][],
   body: RequestTemplate['body'],
@@ -64,13 +60,12 @@ function print(
     url,
     hashParameter,
     headers: {
-      host: [originOf(url).replace(/^https?:\/\//, '')],
+      host: [origin.replace(/^https?:\/\//, '')],
       ...(contentType && { 'content-type': contentType }),
       ...allHeaders<LoggedHeader>(
-        customNames.map((name) => [name, MASKED]),
+        customNames.map((name) => ({ name, value: MASKED })),
         Object.fromEntries(ofSigner.map(([name, text]) => [name, text ?? MASKED])),
-        (text) => [text],
-        operatorName,
+        [userAgent],
       ),
       'content-length': [['bodyBytes']],
     },
@@ -87,21 +82,31 @@ const printed = new LRUCache<string, PrintedTemplate, () => PrintedTemplate>({
   memoMethod: (_key, _stale, { context }) => context(),
 });
 
-export function templateOf({ serial, scheme, envelope }: Profile, makings: Makings): PrintedTemplate {
+export function templateOf(
+  { serial, scheme, envelope }: Profile,
+  endpoint: ClaimedEndpoint,
+  makings: Makings,
+): PrintedTemplate {
+  const { customNames, contentType = CONTENT_TYPE, isTransformed } = makings;
   const context = (): PrintedTemplate =>
     print(
+      endpoint,
       makings,
-      [makings.contentType ?? CONTENT_TYPE],
+      [contentType],
       scheme.headers.map((header) => [header.name, loggedText(header)]),
-      makings.body === 'envelope' ? envelope.templateFor(makings) : null,
+      isTransformed ? null : envelope.templateFor(endpoint),
     );
-  return printed.memo(serial + JSON.stringify(makings), { context });
+  // A header's name has no comma and no space.
+  return printed.memo(`${serial} ${endpoint.serial} ${isTransformed} ${customNames} ${contentType}`, {
+    context,
+  });
 }
 
 /** What differs from event to event is a blank, so an endpoint has few templates, and none holds what a sender sent. */
 export function forwardedTemplateOf(
   format: SenderFormat,
   forwarding: Forwarding,
+  endpoint: ClaimedEndpoint,
   makings: ForwardedMakings,
 ): PrintedTemplate {
   const { contentType, headers, proofs, values } = forwarding;
@@ -109,12 +114,21 @@ export function forwardedTemplateOf(
   const kept: LoggedHeader | null = contentType === null ? null : [['keptContentType']];
   const context = (): PrintedTemplate =>
     print(
+      endpoint,
       makings,
       transformedAs ? [transformedAs] : kept,
       forwardedTemplates(format, forwarding),
       transformedAs ? null : [['original']],
     );
-  const shape = [format.serial, makings, kept, proofs, Object.keys(headers), Object.keys(values)];
+  const shape = [
+    format.serial,
+    endpoint.serial,
+    makings,
+    kept,
+    proofs,
+    Object.keys(headers),
+    Object.keys(values),
+  ];
   return printed.memo(JSON.stringify(shape), { context });
 }
 

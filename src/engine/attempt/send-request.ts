@@ -6,12 +6,13 @@ import type { Keyring } from '../../secrets/keyring.ts';
 import { type Header, openHeaders } from '../../secrets/sealed-headers.ts';
 import type { Settings } from '../../settings/settings-schema.ts';
 import type { AccessTokens } from './access-tokens.ts';
+import { allHeaders } from './all-headers.ts';
 import type { Claim } from './claim-deliveries.ts';
 import { openCredentials } from './credentials.ts';
 import { forwardRequest } from './forward-request.ts';
-import { checksumOf, type PrintedTemplate, templateOf } from './request-template.ts';
+import { checksumOf } from './request-template.ts';
 import { type Exchange, sendWithToken } from './send-with-token.ts';
-import { allHeaders, type RequestMakings, signRequest } from './sign-request.ts';
+import { signRequest } from './sign-request.ts';
 
 interface Tools {
   settings: Pick<Settings, 'BRAND'>;
@@ -42,8 +43,8 @@ export function send(
   // Custom headers are for the receiver alone.
   const way = {
     identity,
-    headers: allHeaders([], {}, String, claim.operatorName),
-    alsoAllowed: claim.allowPrivateTargets,
+    headers: allHeaders([], {}, claim.endpoint.userAgent),
+    alsoAllowed: claim.endpoint.allowPrivateTargets,
   };
   return sendWithToken(
     (refused) => tokens.get(identity.id, () => requestToken(egress, oauth2, way), refused),
@@ -65,36 +66,22 @@ async function sendRequest(
   const start = performance.now();
   const { bytes, contentType } = body;
   const makings = { body: bytes, contentType, custom, startedAt };
-  const { signed, template } = profile
-    ? {
-        signed: signRequest(tools.keyring, claim, profile, makings),
-        template: logTemplate(claim, profile, makings),
-      }
+  const signed = profile
+    ? signRequest(tools.keyring, claim, profile, makings)
     : forwardRequest(tools, claim, makings);
-  const request = {
-    template,
-    checksum: checksumOf(bytes),
-    transformed: claim.transform === null ? undefined : bytes,
-  };
-  signed.secretHeaders = template.secretHeaders;
-  signed.identity = identity;
-  const answer = await tools.egress.post(signed);
-  return { answer, startedAt, durationMs: Math.round(performance.now() - start), request };
-}
-
-function logTemplate(
-  claim: Claim,
-  profile: Profile,
-  { contentType, custom }: RequestMakings,
-): PrintedTemplate {
-  const { url, tenantId, organizationName, transform } = claim;
-  return templateOf(profile, {
-    url,
-    tenantId,
-    organizationName,
-    operatorName: claim.operatorName,
-    customNames: custom.map(({ name }) => name),
-    contentType,
-    body: transform !== null ? 'transformed' : 'envelope',
+  const { template } = signed;
+  const { userAgent, timeoutMs, allowPrivateTargets } = claim.endpoint;
+  const answer = await tools.egress.post({
+    url: signed.url,
+    headers: allHeaders(signed.custom, signed.headers, userAgent),
+    secretHeaders: template.secretHeaders,
+    body: bytes,
+    contentType: signed.contentType,
+    timeoutMs,
+    alsoAllowed: allowPrivateTargets,
+    identity,
   });
+  const durationMs = Math.round(performance.now() - start);
+  const transformed = claim.transform === null ? undefined : bytes;
+  return { answer, startedAt, durationMs, request: { template, checksum: checksumOf(bytes), transformed } };
 }

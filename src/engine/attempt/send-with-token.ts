@@ -2,7 +2,7 @@ import { noAnswer } from '../../egress/answer.ts';
 import type { Answer } from '../../egress/egress-client.ts';
 import type { TokenFailure } from '../../egress/token-request.ts';
 import type { AccessToken } from './access-tokens.ts';
-import type { LoggedRequest } from './record-results.ts';
+import type { LoggedRequest } from './attempt-result.ts';
 
 /** A request with its answer, or a failure before it: one entry of the log. */
 export interface Exchange {

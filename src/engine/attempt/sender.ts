@@ -3,6 +3,7 @@ import { Readmitter } from '../admit/readmit-deliveries.ts';
 import type { DueDelivery, Rerun } from '../shared/jobs.ts';
 import { BATCH_SIZE, PUT_OFF_MS } from '../shared/thresholds.ts';
 import { AccessTokens } from './access-tokens.ts';
+import { keptBytes } from './attempt-result.ts';
 import type { ClaimAnswer, Claimant } from './claim-deliveries.ts';
 import { type Claim, claimDeliveries } from './claim-deliveries.ts';
 import { LargeBodies } from './large-bodies.ts';
@@ -10,7 +11,7 @@ import type { AttemptTools } from './make-attempt.ts';
 import { makeAttempt, type SendingServices } from './make-attempt.ts';
 import type { Reservation } from './memory-shares.ts';
 import { MemoryShares } from './memory-shares.ts';
-import { keptBytes, Recorder } from './record-results.ts';
+import { Recorder } from './record-results.ts';
 import { endAttemptSpan, logAttempt } from './report-attempt.ts';
 import { StallWatch } from './stall-watch.ts';
 
@@ -63,7 +64,7 @@ export class Sender {
       }
       if (!claim) return this.#stopping.aborted ? undefined : { ...job, delayMs: PUT_OFF_MS };
 
-      this.longestAttemptMs = Math.max(this.longestAttemptMs, claim.longestMs);
+      this.longestAttemptMs = Math.max(this.longestAttemptMs, claim.endpoint.longestMs);
       const span = this.#tools.tracer?.start('attempt', claim.traceparent);
       const result = await makeAttempt(this.#tools, claim, memory);
       if (span) endAttemptSpan(span, claim, result);

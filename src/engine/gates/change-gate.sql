@@ -26,9 +26,11 @@ begin
   set paused = coalesce(change_gate.paused, g.paused), auto_resume = coalesce(change_gate.auto_resume, g.auto_resume),
     paused_at = case when not coalesce(change_gate.paused, g.paused) then null when g.paused then g.paused_at else now() end,
     ordered = coalesce(change_gate.ordered, g.ordered),
-    max_concurrency = coalesce(change_gate.max_concurrency, g.max_concurrency), rate_limit = change_gate.rate_limit,
-    next_start_at = case when change_gate.rate_limit = g.rate_limit then g.next_start_at end, wake_at = null
+    max_concurrency = coalesce(change_gate.max_concurrency, g.max_concurrency), rate_limit = change_gate.rate_limit
   where endpoint_key = endpoint;
+  update meters
+  set writes = writes + 1, next_start_at = case when rate_limit = before.rate_limit then next_start_at end, wake_at = null
+  where ctid = (select place from meter_of(endpoint));
   if active then
     perform switch_on(endpoint);
   elsif not active then

@@ -3,7 +3,7 @@
 create function choose_probe(gate gates) returns uuid
 language plpgsql as $$
 declare
-  last_success constant timestamptz := coalesce(gate.last_success_at, '-infinity');
+  last_success constant timestamptz := coalesce((select last_success_at from meter_of(gate.endpoint_key)), '-infinity');
   rank integer;
   after bigint;
   event bigint;

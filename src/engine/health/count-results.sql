@@ -1,6 +1,7 @@
--- Applies results to their gates, in the order given: tickets, the window, failures in a row, holds,
--- switching off or on, and the incident. A ping only gives its ticket back. Returns the jobs.
-create function count_results(results jsonb) returns jsonb
+-- Applies results to their gates, in the order given: the window, failures in a row, holds, switching off or on, and
+-- the incident. It takes back a ticket for each of `ticket_holders`, and that is all that a ping changes. Returns the jobs.
+-- A success with `times` stands for that many in a row.
+create function count_results(results jsonb, ticket_holders integer[]) returns jsonb
 language plpgsql as $$
 declare
   tally record;
@@ -13,23 +14,21 @@ declare
   gone boolean;
   resumed boolean;
   trouble text;
-  counted gates[];
+  changed gates[];
+  with_success integer[] := '{}';
   jobs jsonb := '[]';
 begin
   for tally in
-    select g as gate, g.last_success_at, grouped.results,
+    select g as gate, grouped.results,
       -- What waits at a starved gate is not waiting for a wider window.
-      case when window_size < max_concurrency and starved_at is null
-        then (
-          select true from open_deliveries
-          where endpoint_key = key and stage = 'parked' and ordering_key is distinct from ping_key() limit 1) end as has_backlog
+      case when window_size < max_concurrency and (select key <> all(starved) from tenant_meter_of(g.tenant_key))
+        then (select true from meter_of(key), lateral (select from parked_at(key, parked_from) limit 1) first) end as has_backlog
     from (
       select (r ->> 'endpointKey')::integer as key, array_agg(r order by n) as results
       from jsonb_array_elements(count_results.results) with ordinality _(r, n) group by 1
     ) grouped join gates g on endpoint_key = key
   loop
     gate := tally.gate;
-    gate.tickets := gate.tickets - cardinality(tally.results);
     off_because := null;
     gone := false;
     resumed := false;
@@ -38,8 +37,8 @@ begin
       continue when result ->> 'cause' = 'ping';
       succeeded := result ->> 'outcome' = 'delivered';
       -- Slow start: an endpoint earns its concurrency by answering, and loses it by hanging or by saying that it is full.
-      if succeeded and tally.has_backlog and gate.window_size < gate.max_concurrency then
-        gate.window_size := gate.window_size + 1;
+      if succeeded and tally.has_backlog then
+        gate.window_size := least(gate.max_concurrency, gate.window_size + coalesce((result -> 'times')::integer, 1));
       elsif (result -> 'overloaded')::boolean then
         gate.window_size := greatest({{FIRST_WINDOW}}, gate.window_size / 2);
       end if;
@@ -59,7 +58,7 @@ begin
         if succeeded then
           resumed := not gate.active;
           gate.failures := 0;
-          gate.last_success_at := now();
+          with_success := with_success || gate.endpoint_key;
           if gate.incident_key is not null then
             perform close_incident(gate);
             gate.incident_key := null;
@@ -81,19 +80,25 @@ begin
       end loop;
     end loop;
 
-    counted := counted || gate;
+    -- A healthy endpoint's gate is not written, so it has few versions for a lookup to read.
+    if gate is distinct from tally.gate then
+      changed := changed || gate;
+    end if;
     if off_because is not null then
       perform switch_off(gate.endpoint_key, off_because, case when gone then 'gone' else 'failures' end);
     elsif resumed then
       perform switch_on(gate.endpoint_key);
-      jobs := jobs || add_task(gate.endpoint_key, 'recover',
-        given_up_too => false, last_success => coalesce(tally.last_success_at, '-infinity'));
+      jobs := jobs || add_task(gate.endpoint_key, 'recover', given_up_too => false,
+        last_success => coalesce((select last_success_at from meter_of(gate.endpoint_key)), '-infinity'));
     end if;
   end loop;
 
-  update gates g
-  set tickets = c.tickets, window_size = c.window_size, failures = c.failures, last_error = c.last_error,
-    last_success_at = c.last_success_at, incident_key = c.incident_key, held_until = c.held_until, holds = c.holds
-  from unnest(counted) c where g.endpoint_key = c.endpoint_key;
+  if changed is not null then
+    update gates g
+    set window_size = c.window_size, failures = c.failures, last_error = c.last_error, incident_key = c.incident_key,
+      held_until = c.held_until, holds = c.holds
+    from unnest(changed) c where g.endpoint_key = c.endpoint_key;
+  end if;
+  perform return_tickets(ticket_holders, with_success);
   return jobs;
 end $$;

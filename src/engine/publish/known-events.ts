@@ -33,7 +33,7 @@ export const findKnownEvents = tableRoutine(
 const bytesOf = ({ data, changes, client }: Content): number =>
   Buffer.byteLength(data) + Buffer.byteLength(changes ?? '') + Buffer.byteLength(client ?? '');
 
-const keyOf = ({ tenantKey, sourceKey, id }: Known): string => `${tenantKey} ${sourceKey} ${id}`;
+export const keyOf = ({ tenantKey, sourceKey, id }: Known): string => `${tenantKey} ${sourceKey} ${id}`;
 
 /** A source drops a signed id that it has seen, whatever comes with it. An erased event has no data to compare. */
 export function repeats(event: Content, earlier: Content): boolean {

@@ -5,14 +5,13 @@
 -- as `stale`. Nor does it store anything if one of the held requests is gone, which it returns as `unheld`.
 create function publish_events(
   tenant_keys integer[], ids text[], types text[], occurred_ats timestamptz[], ordering_keys text[],
-  subject_lists json[], clients text[], changes text[], joined_data text,
+  subject_lists json[], clients text[], changes text[], joined_data bytea, data_ends integer[],
   source_keys integer[], joined_originals text, byte_originals bytea[], joined_forwardings text, fingerprints text[],
   traceparents text[], filtered_lists text[], routes_versions integer[],
   target_events integer[], target_endpoints integer[], new_keys json, held_keys bigint[]
 ) returns jsonb
 language plpgsql as $$
 declare
-  payloads constant text[] := string_to_array(joined_data, E'\x1e');
   originals constant text[] := string_to_array(joined_originals, E'\x1e', '');
   forwardings constant text[] := string_to_array(joined_forwardings, E'\x1e', '');
   received constant timestamptz[] := announce_publish(tenant_keys);
@@ -43,7 +42,8 @@ begin
     source_key, original, original_bytes, forwarding, fingerprint, traceparent, filtered_out)
   select keys[n], tenant_keys[n], received[n], occurred_ats[n], ids[n], types[n], ordering_keys[n],
     case when subject_lists[n] is not null then array(select json_array_elements_text(subject_lists[n])) end,
-    clients[n], publish_events.changes[n], payloads[n],
+    clients[n], publish_events.changes[n],
+    convert_from(substr(joined_data, coalesce(data_ends[n - 1], 0) + 1, data_ends[n] - coalesce(data_ends[n - 1], 0)), 'UTF8'),
     source_keys[n], originals[n], byte_originals[n], forwardings[n], fingerprints[n], traceparents[n], filtered_lists[n]::integer[]
   from (select n from generate_subscripts(ids, 1) n order by ids[n] collate "C", tenant_keys[n], source_keys[n]) places;
 
@@ -85,6 +85,8 @@ begin
     select id, keys[n], endpoint, key, case when key is null then 'parked' else 'blocked' end from targets
   )
   select array_agg(endpoint), array_agg(key) into blocked_endpoints, blocked_keys from targets where key is not null;
+  -- Another publish may have drawn its keys later, and had the lock first.
+  perform note_parked(endpoint_keys, array_fill(keys[1], array[cardinality(endpoint_keys)]));
   if blocked_keys is not null then
     perform unblock_keys(blocked_endpoints, blocked_keys);
   end if;

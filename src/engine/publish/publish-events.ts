@@ -84,7 +84,8 @@ export const publishEvents = routine(
     subjectLists: 'json?[]',
     clients: 'text?[]',
     changes: 'text?[]',
-    joinedData: 'text',
+    joinedData: 'bytea',
+    dataEnds: 'integer[]',
     sourceKeys: 'integer[]',
     joinedOriginals: 'text',
     byteOriginals: 'bytea?[]',
@@ -100,6 +101,17 @@ export const publishEvents = routine(
   },
   returns<{ stale?: number[]; unheld?: true; off: number[]; jobs: Job[] }>('jsonb'),
 );
+
+/** As an array, every quote in it would be escaped and read back. As text, it would be searched for its separators. */
+function joinData(texts: string[]): { joinedData: Buffer; dataEnds: number[] } {
+  const joinedData = Buffer.allocUnsafe(texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0));
+  let end = 0;
+  const dataEnds = texts.map((text) => {
+    end += joinedData.write(text, end);
+    return end;
+  });
+  return { joinedData, dataEnds };
+}
 
 /** Commits events with their deliveries. Returns how many each event queued, and the jobs to add. */
 export async function storeEvents(
@@ -120,9 +132,9 @@ export async function storeEvents(
     subjectLists: column((event) => event.subjects && JSON.stringify(event.subjects)),
     clients: column((event) => event.client),
     changes: column((event) => event.changes),
-    // As an array, every quote in it would be escaped and read back. JSON never holds this character raw.
-    joinedData: column((event) => event.data).join('\x1e'),
+    ...joinData(column((event) => event.data)),
     sourceKeys: column((event) => event.sourceKey),
+    // JSON never holds this character raw.
     joinedOriginals: ofSources((event) => event.original).join('\x1e'),
     byteOriginals: ofSources((event) => event.originalBytes),
     joinedForwardings: ofSources((event) => event.forwarding).join('\x1e'),

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { CostlyFilters } from '../../filters/costly-filters.ts';
 import { answerCheaply, type Reasons } from '../../filters/event-filter.ts';
 import { ROUTING_TURN_MS } from '../shared/thresholds.ts';
+import { keyOf } from './known-events.ts';
 import type { NewEvent, RoutedEvent } from './publish-events.ts';
 import { type Subscriber, subscribersOf, type TenantRoutes } from './subscriptions.ts';
 
@@ -38,8 +39,6 @@ function route({ event, rules, reasons }: Ruling, routes: TenantRoutes | undefin
   return routed;
 }
 
-const idOf = ({ tenantKey, sourceKey, id }: NewEvent): string => `${tenantKey} ${sourceKey} ${id}`;
-
 /**
  * Says which endpoints each request's `fresh` events go to. A request with costly filters is left out whole, so
  * that the commit doesn't wait for it. It is to come again after `finishRulings`.
@@ -62,10 +61,11 @@ export async function routeEvents(
       turnEndsAt = performance.now() + ROUTING_TURN_MS;
     }
     // It was taken for a repeat of an event that may now never be stored.
-    const repeatsOneLeftOut = leftOut.size > 0 && request.events.some((event) => idsLeftOut.has(idOf(event)));
+    const repeatsOneLeftOut =
+      leftOut.size > 0 && request.events.some((event) => idsLeftOut.has(keyOf(event)));
     if (repeatsOneLeftOut || rulings.some(({ reasons }) => !reasons)) {
       leftOut.set(request, rulings);
-      for (const { event } of rulings) idsLeftOut.add(idOf(event));
+      for (const { event } of rulings) idsLeftOut.add(keyOf(event));
     } else {
       for (const ruling of rulings) routed.push(route(ruling, byTenant.get(ruling.event.tenantKey)));
     }

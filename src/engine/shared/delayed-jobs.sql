@@ -2,7 +2,6 @@
 create function delayed_jobs(ids uuid[], job_numbers bigint[]) returns jsonb
 language plpgsql stable as $$
 begin
-  return (
-    select coalesce(jsonb_agg(job), '[]') from open_deliveries o, delivery_job(o) job
-    where delivery_id = any(ids) and job_number = any(job_numbers) and stage || '' = 'delayed');
+  return delivery_jobs(array(
+    select o from open_deliveries o where delivery_id = any(ids) and job_number = any(job_numbers) and stage || '' = 'delayed'));
 end $$;

@@ -121,9 +121,10 @@ export const BODIES_KEPT_MS = 5000;
 /** Transforms' large results are recorded this much at a time. */
 export const BODIES_WRITTEN_BYTES = 2 * MIB;
 
-// Requests' templates
+// Endpoints, and their requests' templates
 
-/** How much of them a worker remembers, in characters. */
+/** How much of each a worker remembers, in characters. */
+export const ENDPOINTS_KEPT_SIZE = 6 * MIB;
 export const TEMPLATES_KEPT_SIZE = 12 * MIB;
 /** A template is noted as in use this far ahead, so that its row is written no more often than that. */
 export const TEMPLATE_USE_AHEAD_MS = 60_000;
@@ -173,6 +174,10 @@ export const CLOCK_SET_BACK_MS = 60_000;
 export const WORKER_GONE_MS = 10_000;
 /** A job that should have run this long ago is added again. */
 export const JOB_OVERDUE_MS = 2000;
+/** The sweep's searches start at least this long ago, for what is being committed as it looks. */
+export const DUE_FLOOR_MARGIN_MS = 3000;
+/** A search from the very start is made again after this many times as long as it took. */
+export const WHOLE_SEARCH_GAP_FACTOR = 100;
 /** The most of each that one sweep deals with. */
 export const JOBS_PER_SWEEP = 2000;
 export const LEASES_PER_SWEEP = 5000;

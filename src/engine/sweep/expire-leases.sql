@@ -7,7 +7,9 @@ declare
   jobs jsonb;
 begin
   select array_agg(delivery_id), array_agg(distinct endpoint_key + 0) into ids, endpoint_keys
-  from (select * from open_deliveries where due_at < now() and lease_until < now() limit {{LEASES_PER_SWEEP}}) expired;
+  from (
+    select * from open_deliveries where due_at >= due_floor() and due_at < now() and lease_until < now() limit {{LEASES_PER_SWEEP}}
+  ) expired;
   if ids is null then
     return '[]';
   end if;

@@ -6,11 +6,12 @@ language plpgsql as $$
 begin
   return greatest(0, date_part('epoch', now() - least(
     (select coalesce(lease_until, due_at) from open_deliveries o
-     where due_at < now() and (lease is null or lease_until < now())
+     where due_at >= due_floor() and due_at < now() and (lease is null or lease_until < now())
        and (select gate_allows(g, o.probe, o.ordering_key) from gates g where endpoint_key = o.endpoint_key)
      order by due_at limit 1),
-    (select min(greatest(wake_at, next_start_at)) from gates g
-     where wake_at < now() and gate_room(g, (select endpoint_share from capacity where id)) > 0 and starved_at is null
-       and (select true from open_deliveries where endpoint_key = g.endpoint_key and stage = 'parked'
-            order by event_key limit 1)))));
+    (select min(greatest(wake_at, next_start_at)) from meters m
+     where wake_at >= due_floor() and wake_at < now()
+       and (select gate_room(g, m.tickets, (select endpoint_share from capacity where id)) > 0 and g.endpoint_key <> all(starved)
+            from gates g, tenant_meter_of(g.tenant_key) where endpoint_key = m.endpoint_key)
+       and (select true from parked_at(m.endpoint_key, m.parked_from) order by event_key limit 1)))));
 end $$;

@@ -2,13 +2,9 @@
 create function overdue_jobs() returns jsonb
 language plpgsql as $$
 begin
-  return (
-    select coalesce(jsonb_agg(job), '[]') from (
-      select job from (
-        select o from open_deliveries o
-        where due_at < now() - interval '{{JOB_OVERDUE_MS}} ms' and lease is null order by due_at limit {{JOBS_PER_SWEEP}}
-      ) late, delivery_job(o) job
-      union all
-      select task_job(endpoint_key) from endpoint_tasks group by endpoint_key
-    ) overdue(job));
+  return delivery_jobs(array(
+      select o from open_deliveries o
+      where due_at >= due_floor() and due_at < now() - interval '{{JOB_OVERDUE_MS}} ms' and lease is null
+      order by due_at limit {{JOBS_PER_SWEEP}}))
+    || to_jsonb(array(select task_job(endpoint_key) from endpoint_tasks group by endpoint_key));
 end $$;

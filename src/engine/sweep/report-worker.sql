@@ -15,6 +15,7 @@ begin
 
   delete from workers where id = any(array(
     select id from workers where seen_at < now() - interval '{{WORKER_GONE_MS}} ms' for update skip locked));
+  perform raise_due_floor();
   select sum(slots) into total from workers;
   select count(*) into wide_endpoints from ticket_counts() busy
   where (select window_size > {{FIRST_WINDOW}} from gates where endpoint_key = busy.endpoint_key);

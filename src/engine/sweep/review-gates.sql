@@ -11,34 +11,45 @@ declare
   in_turn constant integer[] := array(
     select endpoint_key from gates where endpoint_key > shares.reviewed_key order by endpoint_key limit {{GATES_PER_SWEEP}});
   wanting integer[];
-  mislisted integer[];
-  jobs jsonb;
+  miscounted integer[];
+  unlisted integer[];
 begin
   update capacity set reviewed_key = coalesce(in_turn[{{GATES_PER_SWEEP}}], 0) where id;
-  wanting := lock_free_gates(array(
-    select key
+  with looked_at as materialized (
+    select key, (g).tenant_key, ticketed, meter.tickets <> ticketed as is_miscounted,
+      wake_at < overdue or (g).held_until <= now() or case
+        when wake_at is not null or (select at_share and key = any(starved) from tenant_meter_of((g).tenant_key)) then false
+        when (g).pinged and not (g).suspended then true
+        when gate_room(g, meter.tickets, shares.endpoint_share) > 0 then (select true from parked_at(key, parked_from) limit 1)
+      end as is_wanting
     from (
       select key, sum(ticketed) as ticketed from (
         select * from ticket_counts()
         union all select unnest(in_turn), 0
-        union all select endpoint_key, 0 from gates where wake_at < overdue
+        union all select endpoint_key + 0, 0 from meters where wake_at >= due_floor() and wake_at < overdue
         union all select endpoint_key, 0 from gates where held_until <= now()
       ) candidates(key, ticketed) group by key
-    ) counted
-    where (
-      select tickets <> ticketed or wake_at < overdue or held_until <= now() or case
-        when wake_at is null and (gate_room(g, shares.endpoint_share) > 0 or (pinged and not suspended))
-          and (starved_at is null or (select at_share from busy_tenants where tenant_key = g.tenant_key) is not true)
-        then (select true from open_deliveries where endpoint_key = key and stage = 'parked' limit 1) end
-      from gates g where endpoint_key = key)), true);
-  update gates g
-  set tickets = (select count(*) from open_deliveries where endpoint_key = g.endpoint_key and stage = 'ticketed'), wake_at = null,
-    held_until = case when held_until > now() then held_until end
-  where endpoint_key = any(wanting);
+    ) counted, meter_of(key) meter, lateral (select g from gates g where endpoint_key = key limit 1) own
+  ), owners as (
+    select tenant_key, meter.counted, is_listed,
+      has_miscounted or meter.tickets <> ticketed or (is_listed and meter.counted not in (0, ticketed)) as is_miscounted
+    from (
+      select tenant_key, sum(ticketed) as ticketed, bool_or(is_miscounted) as has_miscounted, bool_or(is_listed) as is_listed from (
+        select tenant_key, ticketed, is_miscounted, false from looked_at
+        union all select tenant_key, 0, false, true from busy_tenants where tenant_key > 0
+      ) sums(tenant_key, ticketed, is_miscounted, is_listed) group by tenant_key
+    ) counted, tenant_meter_of(tenant_key) meter
+  )
+  select array(select key from looked_at where is_wanting or is_miscounted), array(select tenant_key from owners where is_miscounted),
+    array(select tenant_key from owners where is_listed and counted = 0)
+  into wanting, miscounted, unlisted;
 
-  mislisted := lock_free_tenants(array(
-    select tenant_key from busy_tenants listed
-    where tenant_key > 0 and tickets <> (select coalesce(sum(tickets), 0) from gates where tenant_key = listed.tenant_key)), false);
-  jobs := admit_deliveries(wanting, tenant_keys => mislisted);
-  return jobs || offer_slots(1, null);
+  wanting := lock_free_gates(wanting, true);
+  perform end_waits(wanting);
+  update gates set held_until = null where endpoint_key = any(wanting) and held_until + interval '0' <= now();
+  miscounted := lock_free_tenants(miscounted, false);
+  perform recount_tickets(tenant) from unnest(miscounted) tenant;
+  unlisted := lock_free_tenants(unlisted, false);
+  delete from busy_tenants where tenant_key = any(unlisted) and (select counted = 0 from tenant_meter_of(tenant_key));
+  return admit_deliveries(wanting, tenant_keys => miscounted) || offer_slots(1, null);
 end $$;

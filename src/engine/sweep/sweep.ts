@@ -1,3 +1,4 @@
+import { NIL } from 'uuid';
 import type { Session } from '../../db/database.ts';
 import { returns, routine } from '../../db/routine.ts';
 import type { EngineContext } from '../shared/engine-context.ts';
@@ -35,17 +36,16 @@ export async function signOff(db: Session, worker: string): Promise<void> {
 export const pageOfJobs = routine(
   'page_of_jobs',
   { afterTime: 'timestamptz', afterId: 'uuid' },
-  returns<{ job: Job; afterTime: string; afterId: string }[]>('jsonb'),
+  returns<{ jobs: Job[]; afterTime: string | null; afterId: string }>('jsonb'),
 );
 
 /** Every job that the queue should hold, soonest first, for when Redis has come back empty. */
 export async function* allDeliveryJobs(db: Session): AsyncGenerator<Job[]> {
-  let place = { afterTime: '-infinity', afterId: '00000000-0000-0000-0000-000000000000' };
+  let place: { afterTime: string; afterId: string } = { afterTime: '-infinity', afterId: NIL };
   for (;;) {
-    const page = await pageOfJobs(db, place);
-    const last = page.at(-1);
-    if (!last) return;
-    yield page.map(({ job }) => job);
-    place = last;
+    const { jobs, afterTime, afterId } = await pageOfJobs(db, place);
+    if (afterTime === null) return;
+    yield jobs;
+    place = { afterTime, afterId };
   }
 }
