@@ -19,9 +19,16 @@ export function figure(name: string, unit: string, runs: number[]): Figure {
   return { name, unit, median: runs.toSorted((a, b) => a - b)[Math.floor(runs.length / 2)] as number, runs };
 }
 
+export const rate = (name: string, runs: number[]): Figure => figure(name, '/s', runs);
+
 export function atLeast(measured: Figure, times: number, base: Figure): Check {
   const ratio = measured.median / base.median;
   return { result: `${ratio.toFixed(2)} × ${base.name}`, target: `at least ${times} ×`, met: ratio >= times };
+}
+
+export function atMost(measured: Figure, times: number, base: Figure): Check {
+  const ratio = measured.median / base.median;
+  return { result: `${ratio.toFixed(2)} × ${base.name}`, target: `at most ${times} ×`, met: ratio <= times };
 }
 
 export function within(measured: Figure, ms: number, base: Figure): Check {

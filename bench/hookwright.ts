@@ -12,6 +12,7 @@ import { SCOPES } from '../src/organizations/organization-entities.ts';
 import { purge } from '../src/retention/purge.ts';
 import { Api, type EndpointSpec, type Tenant } from './contender.ts';
 import { TYPES } from './payload.ts';
+import { takePeakMb } from './usage.ts';
 
 export interface ProductTenant extends Tenant {
   id: string;
@@ -30,6 +31,8 @@ export class Hookwright {
   readonly #api: Api;
   readonly #folder: string;
   readonly #settings: Record<string, string>;
+  /** Of the workers that have been replaced. */
+  #workerPeakMb = 0;
   readonly adminToken = randomBytes(24).toString('hex');
 
   private constructor(folder: string, env: Record<string, string>, port: number) {
@@ -52,7 +55,7 @@ export class Hookwright {
     const product = new Hookwright(folder, env, port);
     product.server = await product.#spawn('api', port, {});
     await product.setWorkers(1);
-    for (const type of TYPES) await product.#admin('PUT', `/v1/admin/event-types/${type}`, {});
+    for (const type of TYPES) await product.defineType(type);
     return product;
   }
 
@@ -67,6 +70,7 @@ export class Hookwright {
 
   /** Replaces the workers. */
   async setWorkers(count: number, settings: Record<string, string> = {}): Promise<void> {
+    this.#workerPeakMb = this.takeWorkerPeakMb();
     await Promise.all(this.workers.map((worker) => worker.kill() && once(worker, 'exit')));
     this.workers = await Promise.all(
       Array.from({ length: count }, async () => {
@@ -74,6 +78,17 @@ export class Hookwright {
         return this.#spawn('worker', port, { ...settings, WORKER_PORT: String(port) });
       }),
     );
+  }
+
+  /** The most memory that any worker has had since this was last asked. */
+  takeWorkerPeakMb(): number {
+    const peak = Math.max(this.#workerPeakMb, ...this.workers.map(({ pid }) => takePeakMb(pid)));
+    this.#workerPeakMb = 0;
+    return peak;
+  }
+
+  defineType(name: string, definition: object = {}): Promise<unknown> {
+    return this.#admin('PUT', `/v1/admin/event-types/${name}`, definition);
   }
 
   async addTenant(endpoints: EndpointSpec[]): Promise<ProductTenant> {

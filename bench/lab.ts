@@ -7,7 +7,7 @@ import { startPgBouncer } from '../chaos/rig/pgbouncer.ts';
 import { startLocalPostgres } from '../cli/dev/local-postgres.ts';
 import { startLocalRedis } from '../cli/dev/local-redis.ts';
 import { createCertificates } from '../test/support/certificates.ts';
-import { startBaseline } from './baselines/start-baseline.ts';
+import { type BaselineName, startBaseline } from './baselines/start-baseline.ts';
 import type { Contender } from './contender.ts';
 import { Hookwright } from './hookwright.ts';
 import { Receiver } from './receiver.ts';
@@ -17,8 +17,8 @@ export const POSTGRES_SETTINGS = { shared_buffers: '1GB', max_wal_size: '8GB', m
 
 export interface Lab {
   product: Hookwright;
-  ceiling: Contender;
-  plain: Contender;
+  /** Each is started when it is first asked for. */
+  baseline(name: BaselineName): Promise<Contender>;
   receiver: Receiver;
   /** For the endpoints that disturb, so that the measured receiver's own event loop stays calm. */
   otherReceiver: Receiver;
@@ -34,7 +34,7 @@ export interface Lab {
   stop(): Promise<void>;
 }
 
-/** Private servers on loopback, which all three contenders share. */
+/** Private servers on loopback, which all contenders share. */
 export async function startLab(runs: number, size: number): Promise<Lab> {
   const folder = mkdtempSync(join(tmpdir(), 'hookwright-bench-'));
   const certificates = createCertificates(join(folder, 'certificates'));
@@ -59,19 +59,20 @@ export async function startLab(runs: number, size: number): Promise<Lab> {
     const DATABASE_URL = await createDatabase(database);
     return { DATABASE_URL, REDIS_URL: redisServer.url, NODE_EXTRA_CA_CERTS: certificates.caFile };
   };
-  const baselineSettings = await settingsFor('plain');
-  const [product, ceiling, plain, receiver, otherReceiver] = await Promise.all([
+  const baselines = new Map<BaselineName, Contender>();
+  const [product, receiver, otherReceiver] = await Promise.all([
     Hookwright.start(folder, await settingsFor('hookwright')),
-    startBaseline('ceiling', baselineSettings),
-    startBaseline('plain', baselineSettings),
     Receiver.start(certificates),
     Receiver.start(certificates),
   ]);
   const redis = new Redis(redisServer.url).on('error', () => {});
   return {
     product,
-    ceiling,
-    plain,
+    async baseline(name) {
+      const started = baselines.get(name) ?? (await startBaseline(name, await settingsFor(name)));
+      baselines.set(name, started);
+      return started;
+    },
     receiver,
     otherReceiver,
     redis,

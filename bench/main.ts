@@ -3,9 +3,10 @@ import { cpus, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { drawChart } from './chart.ts';
-import { type Finding, tableRow } from './findings.ts';
+import { type Figure, type Finding, figure, tableRow, under } from './findings.ts';
 import { type Lab, POSTGRES_SETTINGS, startLab } from './lab.ts';
 import { cost } from './measures/cost.ts';
+import { draining } from './measures/draining.ts';
 import { endpoints } from './measures/endpoints.ts';
 import { fairness } from './measures/fairness.ts';
 import { importing } from './measures/import.ts';
@@ -14,17 +15,19 @@ import { outbox } from './measures/outbox.ts';
 import { parked } from './measures/parked.ts';
 import { payloads } from './measures/payloads.ts';
 import { pooler } from './measures/pooler.ts';
+import { publishing } from './measures/publishing.ts';
 import { purge } from './measures/purge.ts';
 import { recovery } from './measures/recovery.ts';
 import { scaling } from './measures/scaling.ts';
+import { snapshot } from './measures/snapshot.ts';
 import { sources } from './measures/sources.ts';
 import { stored } from './measures/stored.ts';
-import { throughput } from './measures/throughput.ts';
 import { watchStolenCpu } from './usage.ts';
 
 const USUAL = {
   cost,
-  throughput,
+  draining,
+  publishing,
   fairness,
   payloads,
   scaling,
@@ -35,12 +38,12 @@ const USUAL = {
   importing,
 };
 // In this order, the first starts on an empty database and the second removes the history that it leaves.
-const LARGE = { stored, purge, endpoints, recovery, parked };
+const LARGE = { stored, purge, endpoints, recovery, parked, snapshot };
 const MEASURES: Record<string, (lab: Lab) => AsyncGenerator<Finding>> = { ...USUAL, ...LARGE };
 
 const options = new Command('npm run bench --')
   .description(
-    'Measures Hookwright beside two baselines, on private servers. Run it on an idle Linux machine.',
+    'Measures Hookwright beside other senders, on private servers. Run it on an idle Linux machine.',
   )
   .option('--large', 'measure the rows with a million deliveries in place of the usual ones')
   .addOption(new Option('--only <names...>', 'measure just these').choices(Object.keys(MEASURES)))
@@ -79,14 +82,23 @@ try {
   print(`${JSON.stringify(settings)}\n\n| measure | median (lowest–highest) | result |\n| --- | --- | --- |`);
   const findings: Finding[] = [];
   const stolenPercent: Record<string, number> = {};
+  const peaks: Figure[] = [];
+  const report = (finding: Finding): void => {
+    findings.push(finding);
+    print(tableRow(finding));
+  };
   for (const name of options.only ?? Object.keys(options.large ? LARGE : USUAL)) {
     const stolen = watchStolenCpu();
-    for await (const finding of MEASURES[name]?.(lab) ?? []) {
-      findings.push(finding);
-      print(tableRow(finding));
-    }
+    for await (const finding of MEASURES[name]?.(lab) ?? []) report(finding);
     stolenPercent[name] = Number(stolen().toFixed(1));
+    peaks.push(figure(name, 'MB', [lab.product.takeWorkerPeakMb()]));
   }
+  const highest = peaks.reduce((a, b) => (b.median > a.median ? b : a));
+  report({
+    measure: "a worker's peak memory in each measure",
+    figures: peaks,
+    checks: [under(highest, 512)],
+  });
   const seconds = Math.round(process.uptime());
   print(
     `\nIt took ${seconds} s. The host withheld this percentage of the CPU: ${JSON.stringify(stolenPercent)}`,

@@ -35,11 +35,12 @@ export function residentMb(pid: number | undefined): number {
   return statusMb(pid, 'VmRSS');
 }
 
-/** Starts a watch on a process. It gives the most memory that has been resident since. */
-export function peakResidentMb(pid: number | undefined): () => number {
+/** The most memory that has been resident since this was last asked. */
+export function takePeakMb(pid: number | undefined): number {
+  const peak = statusMb(pid, 'VmHWM');
   // This resets the kernel's own high-water mark.
   writeFileSync(`/proc/${pid}/clear_refs`, '5');
-  return () => statusMb(pid, 'VmHWM');
+  return peak;
 }
 
 export async function redisInfo({ redis }: Lab, field: string): Promise<number> {

@@ -5,10 +5,15 @@ export interface PublishedEvent {
   data: object;
 }
 
-/** What differs between the two baselines. `Data` is a job's. */
+/** What a baseline does with an event, apart from queueing it. `Data` is a job's. */
 export interface Baseline<Data> {
   addEndpoint(tenant: string, spec: EndpointSpec, secret: string): Promise<void>;
   /** Returns the events' ids, and the jobs to add. */
   publish(tenant: string, events: PublishedEvent[]): Promise<{ ids: string[]; jobs: Data[] }>;
   send(job: Data): Promise<void>;
+}
+
+export interface WorkerState {
+  concurrency: number;
+  held: boolean;
 }

@@ -61,7 +61,8 @@ async function disturbed(
 }
 
 export async function* fairness(lab: Lab): AsyncGenerator<Finding> {
-  const { product, ceiling, receiver, otherReceiver: other, runs } = lab;
+  const { product, receiver, otherReceiver: other, runs } = lab;
+  const ceiling = await lab.baseline('ceiling');
   const watched = await product.addTenant(endpointsOn(receiver, 100));
   const bare = await ceiling.addTenant(endpointsOn(receiver, 100));
   // The upkeep that earlier measures have earned must not fall into the quiet.
@@ -88,7 +89,7 @@ export async function* fairness(lab: Lab): AsyncGenerator<Finding> {
   for (const [measure, results, ms] of [
     ['the same, while 200 other endpoints hang with 50 deliveries each', trials.hang, 100],
     ['the same, while another tenant pours 100,000 events into an endpoint that takes 1 s', trials.pour, 100],
-    ['the same, while another tenant bursts 20,000 events to 50 fast endpoints', trials.burst, 250],
+    ['the same, while another tenant bursts 20,000 events to 50 fast endpoints', trials.burst, 100],
   ] as const) {
     const figures = percentiles('', results);
     yield { measure, figures, checks: [within(figures[1], ms, { ...p99, name: 'quiet' })] };

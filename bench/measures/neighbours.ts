@@ -5,7 +5,7 @@ import type { ProductTenant } from '../hookwright.ts';
 import type { Lab } from '../lab.ts';
 import { now, TYPES } from '../payload.ts';
 import { alternate, endpointsOn } from '../trials.ts';
-import { peakResidentMb } from '../usage.ts';
+import { takePeakMb } from '../usage.ts';
 
 const CALL_GAP_MS = 20;
 const STALL_MS = 2000;
@@ -122,9 +122,9 @@ export async function* neighbours(lab: Lab): AsyncGenerator<Finding> {
     ['40 lists at once of 100 endpoints with 60 KB transforms', () => Promise.all(times(40, read))],
     ['200 clients ask for that list, and never read', () => stall(lab, 200, Buffer.from(list))],
   ] as const) {
-    const peak = peakResidentMb(product.server?.pid);
+    takePeakMb(product.server?.pid);
     const { figures, checks } = callFindings(measure, [await callsDuring(quiet, disturb())]);
-    const memory = figure("the API's peak with a heap of 256 MB", 'MB', [peak()]);
+    const memory = figure("the API's peak with a heap of 256 MB", 'MB', [takePeakMb(product.server?.pid)]);
     yield { measure, figures: [...figures, memory], checks: [...checks, under(memory, 512)] };
   }
   await product.restartApi();

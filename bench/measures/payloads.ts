@@ -4,7 +4,6 @@ import type { Lab } from '../lab.ts';
 import { eventText, TYPES } from '../payload.ts';
 import { pour } from '../publishing.ts';
 import { endpointsOn, latency } from '../trials.ts';
-import { peakResidentMb } from '../usage.ts';
 
 const TENANTS = 4;
 const EVENTS_EACH = 4;
@@ -34,13 +33,13 @@ export async function* payloads(lab: Lab): AsyncGenerator<Finding> {
   const waits: number[] = [];
   while (peaks.length < lab.runs) {
     const run = randomUUID();
-    const peak = peakResidentMb(product.workers[0]?.pid);
+    product.takeWorkerPeakMb();
     const [{ longest }] = await Promise.all([
       latency(lab, watched, WATCHED_SECONDS),
       pour(wide, TENANTS * EVENTS_EACH, { clients: TENANTS, batch: 1 }, (n) => largeEvent(run, n)),
     ]);
     await otherReceiver.collect(run, TENANTS * EVENTS_EACH * FAN_OUT, secrets);
-    peaks.push(peak());
+    peaks.push(product.takeWorkerPeakMb());
     waits.push(longest);
   }
   await Promise.all([watched, ...wide].map((tenant) => tenant.remove()));

@@ -4,7 +4,6 @@ import type { Lab } from '../lab.ts';
 import { now } from '../payload.ts';
 import { BATCHES, pour } from '../publishing.ts';
 import { endpointsOn, spreadOver } from '../trials.ts';
-import { peakResidentMb } from '../usage.ts';
 
 const SMALL_HEAP = '--max-old-space-size=128 --max-semi-space-size=16';
 
@@ -21,11 +20,11 @@ export async function* recovery({ product, receiver, size }: Lab): AsyncGenerato
   await tenant.api.call(tenant.token, 'PATCH', path, { isActive: true });
   await product.setWorkers(1, { NODE_OPTIONS: SMALL_HEAP });
 
-  const peak = peakResidentMb(product.workers[0]?.pid);
+  product.takeWorkerPeakMb();
   const start = now();
   await tenant.api.call(tenant.token, 'POST', `${path}/recover`, {});
   const { lastAt } = await receiver.collect(run, missed, tenant.secrets);
-  const memory = figure("the worker's peak", 'MB', [peak()]);
+  const memory = figure("the worker's peak", 'MB', [product.takeWorkerPeakMb()]);
   await product.setWorkers(1);
   await tenant.remove();
   await product.forgetDeleted();
