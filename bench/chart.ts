@@ -25,13 +25,14 @@ const DISTURBANCES = [
 const LABELS: Record<string, string> = {
   ceiling: 'Bare queue',
   plain: 'Plain ORM',
+  'Graphile Worker, grouped log': 'The same, grouped',
   p99: 'Hookwright',
   'ceiling p99': 'Bare queue',
 };
 
 const PANEL_WIDTH = 400;
-const LABEL_WIDTH = 80;
-const LONGEST_BAR = 240;
+const LABEL_WIDTH = 112;
+const LONGEST_BAR = 215;
 const ROW = 20;
 
 // An image can't tell GitHub's theme from the system's, so it brings its own background.
@@ -88,7 +89,7 @@ export function drawChart(findings: Finding[]): string {
     name.endsWith('p99'),
   );
   if (rates.length === 0 || latencies.length === 0)
-    throw new Error('The chart needs the throughput and fairness rows.');
+    throw new Error('The chart needs the draining, publishing and fairness rows.');
   const panels = [
     drawPanel('Deliveries a second (higher is better)', rates, 16),
     drawPanel('Publish to arrival, p99 in ms (lower is better)', latencies, 16 + PANEL_WIDTH),
@@ -96,7 +97,7 @@ export function drawChart(findings: Finding[]): string {
   const [width, height] = [2 * PANEL_WIDTH, Math.max(...panels.map(({ bottom }) => bottom)) + ROW];
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" role="img">`,
-    '<title>Throughput beside two baselines, and latency while other tenants misbehave</title>',
+    '<title>Throughput beside other senders, and latency while other tenants misbehave</title>',
     `<style>${STYLE}\n</style>`,
     '<rect width="100%" height="100%" rx="6" class="page"/>',
     ...panels.flatMap(({ parts }) => parts),
