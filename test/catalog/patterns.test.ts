@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Meter, TooCostly } from '../../src/catalog/schemas/meter.ts';
+import { Budget, TooCostly } from '../../src/catalog/schemas/budget.ts';
 import { Pattern } from '../../src/catalog/schemas/pattern.ts';
 
 const CHARACTERS = [...'aab1_- \n\r\v\0\b\xa0\x85\u2028\ufeffåſ\u212aÅ٣山😀😁', '\ud83d', '\ude00'];
@@ -31,9 +31,9 @@ function patterns(atoms) {
 
 /** Throws `TooCostly` unless the linear engine gives the verdict. */
 function linearTest(source) {
-  const meter = new Meter();
-  const pattern = new Pattern(source, meter);
-  return (text) => meter.within(1000, () => pattern.test(text));
+  const budget = new Budget();
+  const pattern = new Pattern(source, budget);
+  return (text) => budget.within(1000, () => pattern.test(text));
 }
 
 test.each([
@@ -66,14 +66,14 @@ test.each(['\\s', '.'])('%s has the same characters as in RegExp', (set) => {
   );
   const native = new RegExp(set, 'u');
   const [inside, outside] = [true, false].map((is) => all.filter((one) => native.test(one) === is).join(''));
-  expect(new Pattern(`^${set}*$`, new Meter()).test(inside)).toBe(true);
-  expect(new Pattern(set, new Meter()).test(outside)).toBe(false);
+  expect(new Pattern(`^${set}*$`, new Budget()).test(inside)).toBe(true);
+  expect(new Pattern(set, new Budget()).test(outside)).toBe(false);
 });
 
 test.each(['(?=a)', '(?<!b)a', '(a)\\1', '(?<x>a)\\k<x>', '(?i:A)', '^a{2,1001}$'])(
   '%s is left to RegExp, where there is no limit',
   (source) => {
     expect(() => linearTest(source)('aa')).toThrow(TooCostly);
-    expect(['aa', 'b'].map((text) => new Pattern(source, new Meter()).test(text))).toEqual([true, false]);
+    expect(['aa', 'b'].map((text) => new Pattern(source, new Budget()).test(text))).toEqual([true, false]);
   },
 );

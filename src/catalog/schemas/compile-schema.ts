@@ -4,10 +4,10 @@ import { invalid } from '../../errors/refusal.ts';
 import { shownName } from '../../input/names.ts';
 import { mostNamesIn, repeatedNameIn } from '../../json/cut-json.ts';
 import { mayRoundNumbers, parseNotingRounded } from '../../json/exact-numbers.ts';
+import { type Budget, TooCostly } from './budget.ts';
+import { chargeKeywords } from './charged-keywords.ts';
 import { compileRefusal } from './compile-refusal.ts';
 import { type DraftedSchema, OPTIONS } from './drafts.ts';
-import { type Meter, TooCostly } from './meter.ts';
-import { meterKeywords } from './metered-keywords.ts';
 import { useOwnKeywords } from './own-keywords.ts';
 import { Pattern } from './pattern.ts';
 import { schemaRefusal } from './schema-refusal.ts';
@@ -29,8 +29,8 @@ export type SchemaCheck = (instance: Instance) => void;
  * Throws a refusal for `schema` if it can't be used. Each schema gets an ajv of its own, so that its `$id`s meet
  * nobody else's. Nothing is ever fetched.
  */
-export function compileSchema({ draft, schema }: DraftedSchema, meter: Meter): SchemaCheck {
-  const regExp = Object.assign((source: string) => new Pattern(source, meter), { code: 'Pattern' });
+export function compileSchema({ draft, schema }: DraftedSchema, budget: Budget): SchemaCheck {
+  const regExp = Object.assign((source: string) => new Pattern(source, budget), { code: 'Pattern' });
   const ajv = new draft({
     ...OPTIONS,
     validateSchema: false,
@@ -38,29 +38,29 @@ export function compileSchema({ draft, schema }: DraftedSchema, meter: Meter): S
   }).removeKeyword('id');
   ajvFormats.default(ajv);
   let needsExactNumbers = false;
-  useOwnKeywords(ajv, meter, () => {
+  useOwnKeywords(ajv, budget, () => {
     needsExactNumbers = true;
   });
-  meterKeywords(ajv, meter);
+  chargeKeywords(ajv, budget);
   const validate = compile(ajv, schema);
 
   return ({ root, json, value }) => {
     const parsed = value ?? JSON.parse(json);
-    if (countNames(parsed, meter) < mostNamesIn(json)) refuseRepeatedKeys(json, root);
+    if (countNames(parsed, budget) < mostNamesIn(json)) refuseRepeatedKeys(json, root);
     const data = needsExactNumbers && mayRoundNumbers(json) ? parseNotingRounded(json) : parsed;
     if (!passes(validate, data, root)) throw schemaRefusal(validate.errors ?? [], root);
   };
 }
 
 /** Of all its objects. If its text has as many, none was given twice. */
-function countNames(whole: unknown, meter: Meter): number {
+function countNames(whole: unknown, budget: Budget): number {
   let names = 0;
   for (const unread = [whole]; unread.length > 0; ) {
     const value = unread.pop();
     if (Array.isArray(value)) for (const element of value) unread.push(element);
     else if (typeof value === 'object') {
       for (const name in value) {
-        if (name.length > LONGEST_CHEAP_NAME) meter.risk(Number.POSITIVE_INFINITY);
+        if (name.length > LONGEST_CHEAP_NAME) budget.risk(Number.POSITIVE_INFINITY);
         unread.push(value[name as keyof typeof value]);
         names++;
       }

@@ -3,7 +3,7 @@ import { Ajv, type Options, type SchemaObject } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { invalid } from '../../errors/refusal.ts';
-import { Meter } from './meter.ts';
+import { Budget } from './budget.ts';
 import { useOwnKeywords } from './own-keywords.ts';
 import { schemaRefusal } from './schema-refusal.ts';
 
@@ -61,7 +61,7 @@ function metaValidator(draft: Draft): Ajv {
   let validator = metaValidators.get(draft);
   if (!validator) {
     validator = new draft(OPTIONS);
-    useOwnKeywords(validator, new Meter(), () => {});
+    useOwnKeywords(validator, new Budget(), () => {});
     metaValidators.set(draft, validator);
   }
   return validator;

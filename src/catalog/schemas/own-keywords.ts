@@ -1,7 +1,7 @@
 // The keywords that Ajv does in quadratic time, or in binary floating point. Each keeps its place and its error.
 import { _, type Ajv, type CodeKeywordDefinition, type KeywordCxt, type Name } from 'ajv';
 import { decimalOf, isMultiple, roundedNumberAt, textOf } from '../../json/exact-numbers.ts';
-import type { Meter } from './meter.ts';
+import type { Budget } from './budget.ts';
 
 type Code = CodeKeywordDefinition['code'];
 
@@ -20,11 +20,11 @@ export function inScope({ gen }: KeywordCxt, value: object): Name {
 }
 
 /** `onExactNumbers` is called when a keyword is compiled that reads numbers by `roundedNumberAt`. */
-export function useOwnKeywords(ajv: Ajv, meter: Meter, onExactNumbers: () => void): void {
+export function useOwnKeywords(ajv: Ajv, budget: Budget, onExactNumbers: () => void): void {
   const findRepeat = (items: unknown[]): [number, number] | undefined => {
     const seen = new Map<string, number>();
     for (const [index, item] of items.entries()) {
-      const key = keyOf(item, meter, roundedNumberAt(items, index));
+      const key = keyOf(item, budget, roundedNumberAt(items, index));
       const earlier = seen.get(key);
       if (earlier !== undefined) return [earlier, index];
       seen.set(key, index);
@@ -46,7 +46,7 @@ export function useOwnKeywords(ajv: Ajv, meter: Meter, onExactNumbers: () => voi
     const divides = (value: number, holder: object, key: string): boolean => {
       const rounded = roundedNumberAt(holder, key);
       if (divisor === 0 || !Number.isFinite(divisor)) return value === 0;
-      meter.spend((rounded?.digits.length ?? 0) + 1);
+      budget.spend((rounded?.digits.length ?? 0) + 1);
       return isMultiple(rounded ?? decimalOf(String(value)), step);
     };
     cxt.pass(_`${inScope(cxt, divides)}(${cxt.data}, ${cxt.it.parentData}, ${cxt.it.parentDataProperty})`);
@@ -58,11 +58,11 @@ export function useOwnKeywords(ajv: Ajv, meter: Meter, onExactNumbers: () => voi
     if (values.length === 0) return original(cxt);
     const scalars = new Set(values.filter((value) => !isContainer(value)));
     const containers = new Set(
-      values.filter(isContainer).map((value) => keyOf(value, meter, undefined, noneRounded)),
+      values.filter(isContainer).map((value) => keyOf(value, budget, undefined, noneRounded)),
     );
     const isListed = (value: unknown): boolean =>
       isContainer(value)
-        ? containers.size > 0 && containers.has(keyOf(value, meter, undefined, noneRounded))
+        ? containers.size > 0 && containers.has(keyOf(value, budget, undefined, noneRounded))
         : scalars.has(value);
     cxt.pass(_`${inScope(cxt, isListed)}(${cxt.data})`);
   });
@@ -89,16 +89,16 @@ function isContainer(value: unknown): value is Record<string, unknown> {
 /** The same text just for values that JSON Schema calls equal. */
 function keyOf(
   value: unknown,
-  meter: Meter,
+  budget: Budget,
   rounded: ReturnType<typeof roundedNumberAt>,
   roundedAt = roundedNumberAt,
 ): string {
-  meter.spend(typeof value === 'string' ? 1 + value.length / CHARACTERS_PER_STEP : 1);
+  budget.spend(typeof value === 'string' ? 1 + value.length / CHARACTERS_PER_STEP : 1);
   if (typeof value === 'number') return rounded ? `=${textOf(rounded)}` : `~${value}`;
   if (!isContainer(value)) return JSON.stringify(value);
-  const inner = (key: string | number): string => keyOf(value[key], meter, roundedAt(value, key), roundedAt);
+  const inner = (key: string | number): string => keyOf(value[key], budget, roundedAt(value, key), roundedAt);
   if (Array.isArray(value)) return `[${value.map((_item, index) => inner(index))}]`;
   return `{${Object.keys(value)
     .sort()
-    .map((name) => `${keyOf(name, meter, undefined)}:${inner(name)}`)}}`;
+    .map((name) => `${keyOf(name, budget, undefined)}:${inner(name)}`)}}`;
 }

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { type Meter, TooCostly } from './meter.ts';
+import { type Budget, TooCostly } from './budget.ts';
 import { re2Syntax, withSurrogatesApart } from './re2-syntax.ts';
 
 /** RE2's worst case, for one character and one instruction of its program. */
@@ -18,16 +18,16 @@ let remembered = 0;
 export class Pattern {
   readonly #native: RegExp;
   readonly #linear: RE2JS | undefined;
-  readonly #meter: Meter;
+  readonly #budget: Budget;
 
-  constructor(source: string, meter: Meter) {
+  constructor(source: string, budget: Budget) {
     this.#native = lenientRegExp(source);
-    this.#meter = meter;
-    this.#linear = linearOf(this.#native, meter);
+    this.#budget = budget;
+    this.#linear = linearOf(this.#native, budget);
   }
 
   test(text: string): boolean {
-    this.#meter.spend(1);
+    this.#budget.spend(1);
     if (text.length > LONGEST_REMEMBERED) return this.#match(text);
     let verdict = verdicts.get(this)?.get(text);
     if (verdict === undefined) {
@@ -45,10 +45,10 @@ export class Pattern {
 
   #match(text: string): boolean {
     if (!this.#linear) {
-      this.#meter.risk(Number.POSITIVE_INFINITY);
+      this.#budget.risk(Number.POSITIVE_INFINITY);
       return this.#native.test(text);
     }
-    this.#meter.risk(text.length * this.#linear.programSize() * MS_PER_STEP);
+    this.#budget.risk(text.length * this.#linear.programSize() * MS_PER_STEP);
     return this.#linear.test(this.#native.unicode ? text : withSurrogatesApart(text));
   }
 }
@@ -62,11 +62,11 @@ function lenientRegExp(source: string): RegExp {
   }
 }
 
-function linearOf(native: RegExp, meter: Meter): RE2JS | undefined {
+function linearOf(native: RegExp, budget: Budget): RE2JS | undefined {
   try {
-    meter.risk(native.source.length * COMPILE_MS_PER_PART);
-    const { syntax, size } = re2Syntax(native, () => meter.risk(0));
-    meter.risk(size * COMPILE_MS_PER_PART + syntax.length * COMPILE_MS_PER_CHARACTER);
+    budget.risk(native.source.length * COMPILE_MS_PER_PART);
+    const { syntax, size } = re2Syntax(native, () => budget.risk(0));
+    budget.risk(size * COMPILE_MS_PER_PART + syntax.length * COMPILE_MS_PER_CHARACTER);
     return RE2JS.compile(syntax);
   } catch (error) {
     if (error instanceof TooCostly) throw error;

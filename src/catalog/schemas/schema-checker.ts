@@ -3,9 +3,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { invalid, Refusal } from '../../errors/refusal.ts';
 import { ThreadPool } from '../../threads/thread-pool.ts';
+import { Budget, TooCostly } from './budget.ts';
 import { compileSchema, type Instance } from './compile-schema.ts';
 import { readSchema } from './drafts.ts';
-import { Meter, TooCostly } from './meter.ts';
 import { LIMITS_MS, PHASES, type Phase, type Task, type Verdict } from './thread-task.ts';
 
 /** What may be done on the event loop. A check's steps are in proportion to what was published. */
@@ -96,10 +96,10 @@ export class SchemaChecker {
 async function compileCheaply(json: string): Promise<CheapCheck | undefined> {
   if (json.length > CHEAP_SCHEMA_CHARACTERS) return undefined;
   const schema = await readSchema(json);
-  const meter = new Meter();
+  const budget = new Budget();
   for (let tries = 0; tries < COMPILE_TRIES; tries++) {
     await nextTurn();
-    const check = unlessCostly(() => meter.within(CHEAP_COMPILE_STEPS, () => compileSchema(schema, meter)));
+    const check = unlessCostly(() => budget.within(CHEAP_COMPILE_STEPS, () => compileSchema(schema, budget)));
     if (!check) continue;
     return (instance) => {
       const { length } = instance.json;
@@ -107,7 +107,7 @@ async function compileCheaply(json: string): Promise<CheapCheck | undefined> {
       const steps = CHEAP_STEPS + length * CHEAP_STEPS_PER_CHARACTER;
       return (
         unlessCostly(() => {
-          meter.within(steps, () => check(instance));
+          budget.within(steps, () => check(instance));
           return true;
         }) ?? false
       );

@@ -5,9 +5,9 @@ import { LRUCache } from 'lru-cache';
 import { Refusal } from '../../errors/refusal.ts';
 import { CpuDeadline } from '../../threads/cpu-deadline.ts';
 import type { ThreadAnswer } from '../../threads/timed-thread.ts';
+import { Budget, TooCostly } from './budget.ts';
 import { compileSchema, type SchemaCheck } from './compile-schema.ts';
 import { readSchema } from './drafts.ts';
-import { Meter, TooCostly } from './meter.ts';
 import { LIMITS_MS, PHASES, type Phase, type Task, type Verdict } from './thread-task.ts';
 
 const CACHED_CHARACTERS = 2 * 2 ** 20;
@@ -24,7 +24,7 @@ async function judge({ schema, instance }: Task): Promise<Verdict> {
   let phase: Phase = 'compile';
   try {
     deadline.begin(phase, LIMITS_MS[phase]);
-    const check = checks.get(schema) ?? compileSchema(await readSchema(schema), new Meter());
+    const check = checks.get(schema) ?? compileSchema(await readSchema(schema), new Budget());
     checks.set(schema, check);
     phase = 'check';
     deadline.begin(phase, LIMITS_MS[phase]);

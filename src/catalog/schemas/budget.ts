@@ -10,7 +10,7 @@ export class TooCostly extends Error {}
 const usedMs = (): number => milliseconds(process.threadCpuUsage());
 
 /** Bounds a schema's work on the event loop. A step is about one keyword applied to one value. */
-export class Meter {
+export class Budget {
   #isLimited = false;
   #stepsLeft = 0;
   #nextLook = 0;
