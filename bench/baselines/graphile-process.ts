@@ -26,17 +26,16 @@ const INSERT = 'insert into attempts (event_id, url, status, response)';
 leaveRoomForYoungObjects();
 const { BASELINE, ROLE, DATABASE_URL } = process.env;
 // PostgreSQL goes only when the benchmark is over.
-const pgPool = new pg.Pool({
-  connectionString: DATABASE_URL,
-  max: Number(process.env.POOL ?? 20),
-  idleTimeoutMillis: 0,
-})
-  .on('error', () => process.exit())
-  .on('connect', (client) => client.on('error', () => process.exit()));
+const openPool = (max: number): pg.Pool =>
+  new pg.Pool({ connectionString: DATABASE_URL, max, idleTimeoutMillis: 0 })
+    .on('error', () => process.exit())
+    .on('connect', (client) => client.on('error', () => process.exit()));
+// Apart, so that fetching and completing jobs never wait behind the log. With 8 or 60 connections for that, it is no faster.
+const [pgPool, logPool] = [openPool(5), openPool(20)];
 const logger = new Logger(() => () => {});
 
 function logOne({ eventId, url, status, text }: Attempt): Promise<unknown> {
-  return pgPool.query({
+  return logPool.query({
     name: 'one',
     text: `${INSERT} values ($1, $2, $3, $4)`,
     values: [eventId, url, status, text],
@@ -46,7 +45,7 @@ function logOne({ eventId, url, status, text }: Attempt): Promise<unknown> {
 const groupCommit = new Batcher<Attempt, undefined>({
   maxWeight: 1000,
   async flush(attempts) {
-    await pgPool.query({
+    await logPool.query({
       name: 'many',
       text: `${INSERT} select * from json_to_recordset($1) _("eventId" uuid, url text, status integer, text text)`,
       values: [JSON.stringify(attempts)],
