@@ -10,7 +10,8 @@ export const isPooled = (client: ClientBase): boolean => pooled.has(client);
 
 /** A pooler makes up the process id that it gives a client as it connects. */
 const GREETING = `select pg_backend_pid() as pid, pg_is_in_recovery() as "isStandby",
-  current_setting('synchronous_commit') = 'off' as "losesCommits"`;
+  current_setting('synchronous_commit') = 'off' as "losesCommits",
+  (select 'lz4' = any(enumvals) from pg_settings where name = 'default_toast_compression') as "hasLz4"`;
 
 const BEGINS = /^(begin|start transaction)\b/;
 const ENDS = /^(commit|rollback)$/;
@@ -24,8 +25,13 @@ export async function applySettings(
   given: ServerParameters,
   ownSession: ServerParameters,
 ): Promise<{ isStandby: boolean }> {
-  const [{ pid, isStandby, losesCommits }] = (await client.query(GREETING)).rows;
-  const parameters = { ...given, ...(losesCommits && { synchronous_commit: 'on' }) };
+  const [{ pid, isStandby, losesCommits, hasLz4 }] = (await client.query(GREETING)).rows;
+  const parameters = {
+    ...given,
+    ...(losesCommits && { synchronous_commit: 'on' }),
+    // Far quicker than the default, for large payloads. Set on a column, it would keep a dump from a server that lacks it.
+    ...(hasLz4 && { default_toast_compression: 'lz4' }),
+  };
   if (pid !== (client as Client & { processID: number }).processID) setInEachTransaction(client, parameters);
   else {
     await client.query(

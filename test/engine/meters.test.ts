@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { recordResults } from '../../src/engine/attempt/record-results.ts';
 import { storeEvents } from '../../src/engine/publish/publish-events.ts';
 import { reviewGates } from '../../src/engine/sweep/sweep.ts';
@@ -71,4 +71,25 @@ test('the sweep takes a tenant that is no longer busy off the list', async () =>
   expect(await lab.db.sql('select tenant_key from busy_tenants')).toEqual([{ tenant_key: HUGE.key }]);
   await reviewGates(lab.db, {});
   expect(await lab.db.sql('select from busy_tenants')).toEqual([]);
+});
+
+test('delivery works in a database that publishes all its tables for logical replication', async () => {
+  await lab.db.sql('create publication everything for all tables');
+  onTestFinished(() => lab.db.sql('drop publication everything'));
+  await lab.add(busy, ['pending']);
+  expect(await lab.drain()).toEqual([1]);
+  const withoutIdentity = await lab.db.sql(`
+    select relname from pg_class c
+    where relnamespace = 'public'::regnamespace and relkind = 'r' and relpersistence = 'p' and relreplident <> 'f'
+      and not exists(select from pg_index where indrelid = c.oid and indisprimary)`);
+  expect(withoutIdentity).toEqual([]);
+});
+
+test('a large payload is compressed with LZ4', async () => {
+  const event = { tenantKey: HUGE.key, sourceKey: 0, id: 'large', type: 'common', occurredAt: new Date() };
+  const data = JSON.stringify({ note: 'Blåbær '.repeat(2000) });
+  await storeEvents(lab.db, [{ event: { ...event, data }, endpointKeys: [], filteredOut: [] }]);
+  expect(await lab.db.sql('select data, pg_column_compression(data) as method from events')).toEqual([
+    { data, method: 'lz4' },
+  ]);
 });

@@ -49,7 +49,7 @@ test('under an open snapshot, neither a delivery nor a sweep reads what earlier 
 
     const unbounded = await rowsRead(sweep);
     // As after a search from the start that was slow, and once the margin has passed.
-    await lab.db.sql(`update capacity set due_from = now(), due_from_until = 'infinity'`);
+    await lab.db.sql(`update capacity set due_from = now(), due_from_until = now() + '30 s'`);
     expect(await rowsRead(sweep)).toBeLessThan(unbounded / 10);
   });
   await expectBalancedBooks(lab.db);
@@ -58,7 +58,9 @@ test('under an open snapshot, neither a delivery nor a sweep reads what earlier 
 test('the sweep never passes a ticket that is out, and finds one that turns up behind it at its next search from the start', async () => {
   const backdate = (span) => lab.db.sql(`update open_deliveries set due_at = now() - interval '${span}'`);
   const overdue = async () => (await overdueJobs(lab.db, {})).length;
-  await lab.db.sql(`update capacity set due_from = now() - interval '2 min', due_from_until = 'infinity'`);
+  await lab.db.sql(
+    `update capacity set due_from = now() - interval '2 min', due_from_until = now() + '30 s'`,
+  );
   await publish(lab.db, [busy]);
   await backdate('1 min');
   await report();
@@ -70,6 +72,8 @@ test('the sweep never passes a ticket that is out, and finds one that turns up b
   await backdate('1 h');
   await report();
   expect(await overdue()).toBe(0);
+  await lab.db.sql(`update capacity set due_from_until = now() + '1 h'`);
+  expect(await overdue(), 'after the clock was set back').toBe(3);
   await lab.db.sql('update capacity set due_from_until = now()');
   await report();
   expect(await overdue()).toBe(3);

@@ -1,9 +1,9 @@
 import { Migration } from '@mikro-orm/migrations';
 
 // While a snapshot is open, as during a backup, PostgreSQL keeps every version of a row, and a lookup by a primary key
-// reads them all. So what each delivery changes has rows of its own, with no unique index. Their era grows with every
-// sixteenth write, and a lookup reads only the newest. The other fifteen writes change no index.
-const ERA = 'writes bigint not null default 0, era bigint generated always as (writes / 16) stored';
+// reads them all. So what each delivery changes has rows of its own, with no unique index. Their era grows every few
+// writes, and a lookup reads only the newest. The writes in between change no index.
+const ERA = 'writes bigint not null default 0, era bigint not null default 0';
 const STORAGE = 'with (fillfactor = 50, vacuum_truncate = false, autovacuum_vacuum_cost_delay = 0)';
 
 const SCHEMA = `
@@ -35,6 +35,10 @@ create table tenant_meters (
 ) ${STORAGE};
 create index tenant_meters_by_era on tenant_meters (tenant_key, era);
 
+-- In a database that publishes all its tables for logical replication, a table with no identity can't be updated.
+alter table meters replica identity full;
+alter table tenant_meters replica identity full;
+
 insert into meters (endpoint_key, tickets, last_success_at, next_start_at, wake_at)
 select endpoint_key, tickets, last_success_at, next_start_at, wake_at from gates;
 insert into tenant_meters (tenant_key, tickets, counted, at_share, starved)
@@ -50,15 +54,6 @@ alter table capacity
   -- Nothing was due before due_from when the sweep last looked. That is relied on until due_from_until.
   add due_from timestamptz not null default '-infinity',
   add due_from_until timestamptz not null default '-infinity';
-
--- Several times quicker than the default, for payloads of over 2 KB. What is stored stays as it is.
-do $$ begin
-  alter table events alter data set compression lz4, alter changes set compression lz4,
-    alter original set compression lz4, alter original_bytes set compression lz4;
-  alter table attempts alter transformed_body set compression lz4;
-exception when feature_not_supported then
-  null;
-end $$;
 `;
 
 export class Migration029Meters extends Migration {

@@ -11,7 +11,7 @@ begin
     where delivery_id = any(ids)
     returning o, endpoint_key as key, case when not probe and ordering_key is distinct from ping_key() then event_key end as passed
   ), metered as (
-    update meters set writes = writes + 1, tickets = meters.tickets + count, parked_from = coalesce(reached, meters.parked_from)
+    update meters set writes = writes + 1, era = writes / {{WRITES_PER_ERA}}, tickets = meters.tickets + count, parked_from = coalesce(reached, meters.parked_from)
     from (select key, count(*), max(passed) as reached from issued group by key) served, meter_of(key) meter
     where meters.ctid = meter.place
   )

@@ -28,5 +28,5 @@ begin
       'kind', 'wake', 'endpointKey', endpoint, 'jobNumber', nextval('work_numbers'),
       'delayMs', ceil(date_part('epoch', meter.wake_at - clock) * 1000));
   end if;
-  update meters set writes = writes + 1, next_start_at = meter.next_start_at, wake_at = meter.wake_at where ctid = meter.place;
+  update meters set writes = writes + 1, era = writes / {{WRITES_PER_ERA}}, next_start_at = meter.next_start_at, wake_at = meter.wake_at where ctid = meter.place;
 end $$;

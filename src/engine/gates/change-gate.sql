@@ -29,7 +29,7 @@ begin
     max_concurrency = coalesce(change_gate.max_concurrency, g.max_concurrency), rate_limit = change_gate.rate_limit
   where endpoint_key = endpoint;
   update meters
-  set writes = writes + 1, next_start_at = case when rate_limit = before.rate_limit then next_start_at end, wake_at = null
+  set writes = writes + 1, era = writes / {{WRITES_PER_ERA}}, next_start_at = case when rate_limit = before.rate_limit then next_start_at end, wake_at = null
   where ctid = (select place from meter_of(endpoint));
   if active then
     perform switch_on(endpoint);

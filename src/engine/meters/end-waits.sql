@@ -2,6 +2,6 @@
 create function end_waits(endpoint_keys integer[]) returns void
 language plpgsql as $$
 begin
-  update meters set writes = writes + 1, wake_at = null
+  update meters set writes = writes + 1, era = writes / {{WRITES_PER_ERA}}, wake_at = null
   where ctid = any(array(select place from unnest(endpoint_keys) key, meter_of(key) meter where meter.wake_at is not null));
 end $$;

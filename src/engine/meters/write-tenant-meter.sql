@@ -3,7 +3,7 @@ returns void
 language plpgsql as $$
 begin
   update tenant_meters
-  set writes = writes + 1, tickets = now_tickets, counted = now_counted, at_share = now_at_share, starved = now_starved
+  set writes = writes + 1, era = writes / {{WRITES_PER_ERA}}, tickets = now_tickets, counted = now_counted, at_share = now_at_share, starved = now_starved
   where ctid = (select place from tenant_meter_of(tenant));
   if not found then
     insert into tenant_meters (tenant_key, tickets, counted, at_share, starved)

@@ -71,6 +71,8 @@ export const MOST_TO_ORDER = 20_000;
 export const LOCK_PATIENCE_MS = 150;
 /** How long a job is put off: while its tenant is locked for longer than that, or its worker too slow to use a ticket. */
 export const PUT_OFF_MS = 1000;
+/** Under an open snapshot, a lookup of a meter reads up to this many of its versions. Each new era costs an index entry. */
+export const WRITES_PER_ERA = 16;
 /** The most claims, results or retries in one statement. */
 export const BATCH_SIZE = 500;
 /** A step of a task holds its tenant's lock, so it is kept to some tens of milliseconds. */
@@ -176,8 +178,9 @@ export const WORKER_GONE_MS = 10_000;
 export const JOB_OVERDUE_MS = 2000;
 /** The sweep's searches start at least this long ago, for what is being committed as it looks. */
 export const DUE_FLOOR_MARGIN_MS = 3000;
-/** A search from the very start is made again after this many times as long as it took. */
+/** A search from the very start is made again after this many times as long as it took, or at most the next. */
 export const WHOLE_SEARCH_GAP_FACTOR = 100;
+export const LONGEST_WHOLE_SEARCH_GAP_MS = 30_000;
 /** The most of each that one sweep deals with. */
 export const JOBS_PER_SWEEP = 2000;
 export const LEASES_PER_SWEEP = 5000;

@@ -3,5 +3,8 @@
 create function due_floor() returns timestamptz
 language plpgsql stable as $$
 begin
-  return coalesce((select due_from from capacity where id and now() < due_from_until), '-infinity');
+  -- One that seems to be good for longer than any can be was found before the clock was set back.
+  return coalesce((
+    select due_from from capacity
+    where id and due_from_until between now() and clock_timestamp() + interval '{{LONGEST_WHOLE_SEARCH_GAP_MS}} ms'), '-infinity');
 end $$;

@@ -11,6 +11,6 @@ declare
 begin
   update capacity
   set due_from = first_due, due_from_until = case when floor > '-infinity' then due_from_until
-    else clock_timestamp() + (clock_timestamp() - began) * {{WHOLE_SEARCH_GAP_FACTOR}} end
+    else clock_timestamp() + least((clock_timestamp() - began) * {{WHOLE_SEARCH_GAP_FACTOR}}, '{{LONGEST_WHOLE_SEARCH_GAP_MS}} ms') end
   where id;
 end $$;
