@@ -12,9 +12,9 @@ const CONCURRENCIES: Record<BaselineName, number[]> = {
 export async function tune(lab: Lab, name: BaselineName, trial: () => Promise<number>): Promise<number> {
   const baseline = await lab.baseline(name);
   const rateAt = (concurrency: number): Promise<number> => baseline.setConcurrency(concurrency).then(trial);
-  await rateAt(Math.max(...CONCURRENCIES[name]));
   let best = { concurrency: 0, rate: 0 };
-  for (const concurrency of CONCURRENCIES[name]) {
+  // Up and down again, since a process goes on getting quicker through its first trials, which would favour the last.
+  for (const concurrency of [...CONCURRENCIES[name], ...CONCURRENCIES[name].toReversed()]) {
     const rate = await rateAt(concurrency);
     if (rate > best.rate) best = { concurrency, rate };
   }
