@@ -23,11 +23,9 @@ const DISTURBANCES = [
   ['bursts', 'While 20,000 events burst to fast endpoints'],
 ] as const;
 const LABELS: Record<string, string> = {
-  ceiling: 'Bare queue',
-  plain: 'Plain ORM',
-  'Graphile Worker, grouped log': 'The same, grouped',
+  'Graphile Worker, grouped log': 'its grouped log',
   p99: 'Hookwright',
-  'ceiling p99': 'Bare queue',
+  'ceiling p99': 'ceiling',
 };
 
 const PANEL_WIDTH = 400;

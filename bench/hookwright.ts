@@ -31,8 +31,8 @@ export class Hookwright {
   readonly #api: Api;
   readonly #folder: string;
   readonly #settings: Record<string, string>;
-  /** Of the workers that have been replaced. */
-  #workerPeakMb = 0;
+  /** Each reading of the workers' peak memory, in MB. One is taken before they are replaced. */
+  readonly workerPeaks: number[] = [];
   readonly adminToken = randomBytes(24).toString('hex');
 
   private constructor(folder: string, env: Record<string, string>, port: number) {
@@ -70,7 +70,7 @@ export class Hookwright {
 
   /** Replaces the workers. */
   async setWorkers(count: number, settings: Record<string, string> = {}): Promise<void> {
-    this.#workerPeakMb = this.takeWorkerPeakMb();
+    this.takeWorkerPeakMb();
     await Promise.all(this.workers.map((worker) => worker.kill() && once(worker, 'exit')));
     this.workers = await Promise.all(
       Array.from({ length: count }, async () => {
@@ -80,10 +80,10 @@ export class Hookwright {
     );
   }
 
-  /** The most memory that any worker has had since this was last asked. */
+  /** The most memory that a running worker has had since this was last asked. */
   takeWorkerPeakMb(): number {
-    const peak = Math.max(this.#workerPeakMb, ...this.workers.map(({ pid }) => takePeakMb(pid)));
-    this.#workerPeakMb = 0;
+    const peak = Math.max(0, ...this.workers.map(({ pid }) => takePeakMb(pid)));
+    this.workerPeaks.push(peak);
     return peak;
   }
 

@@ -91,7 +91,8 @@ try {
     const stolen = watchStolenCpu();
     for await (const finding of MEASURES[name]?.(lab) ?? []) report(finding);
     stolenPercent[name] = Number(stolen().toFixed(1));
-    peaks.push(figure(name, 'MB', [lab.product.takeWorkerPeakMb()]));
+    lab.product.takeWorkerPeakMb();
+    peaks.push(figure(name, 'MB', [Math.max(...lab.product.workerPeaks.splice(0))]));
   }
   const highest = peaks.reduce((a, b) => (b.median > a.median ? b : a));
   report({
